@@ -1,0 +1,1 @@
+"""The verdict on a release, and the choice of one."""

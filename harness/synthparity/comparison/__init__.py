@@ -1,0 +1,1 @@
+"""Many releases, each measured, in one table."""

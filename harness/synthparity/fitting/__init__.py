@@ -1,0 +1,1 @@
+"""Trees, regressions and design matrices, on plain arrays."""

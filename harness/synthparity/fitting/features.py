@@ -1,0 +1,51 @@
+"""The complete, numeric variables that models are fitted on."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Variables without missing values.
+
+    Attributes
+    ----------
+    values
+        float64 of shape (variables, rows), C-contiguous. A factor holds codes 0, 1, ...
+    n_levels
+        int64 of shape (variables,); 0 for a number.
+    ordered
+        bool of shape (variables,); whether a factor's levels are ordered.
+    """
+
+    values: np.ndarray = field(repr=False)
+    n_levels: np.ndarray
+    ordered: np.ndarray
+    _sorted: dict[int, np.ndarray] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def n_rows(self) -> int:
+        """The number of rows."""
+        return int(self.values.shape[1])
+
+    def is_unordered(self, variables: np.ndarray) -> np.ndarray:
+        """Tell which of these variables are factors without an order."""
+        return (self.n_levels[variables] > 0) & ~self.ordered[variables]
+
+    def sorted_rows(self, variable: int) -> np.ndarray:
+        """Give the rows by rising value as uint64 ``rank << 32 | row``, sorting only once.
+
+        Equal values share a rank, so a scan sees ties without looking up the values.
+        """
+        if variable not in self._sorted:
+            values = self.values[variable]
+            order = np.argsort(values)
+            in_order = values[order]
+            keys = np.zeros(len(order), np.uint64)
+            np.cumsum(in_order[1:] != in_order[:-1], out=keys[1:])
+            keys <<= np.uint64(32)
+            keys |= order.view(np.uint64)
+            keys.sort()  # Fixes the order of ties, which argsort leaves to the processor.
+            self._sorted[variable] = keys
+        return self._sorted[variable]

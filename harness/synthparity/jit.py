@@ -1,0 +1,38 @@
+"""The one way a function becomes a numba kernel: cached on disk, and free of the GIL."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any, TypeVar, cast
+
+from numba import njit
+from numba.core import event
+
+from synthparity import progress
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def kernel(function: F) -> F:
+    """Compile ``function`` on first use. Division by zero gives inf or NaN, as in NumPy."""
+    return cast(F, njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+class _CompileNotice(event.Listener):
+    """Shows a task while numba compiles. Its global lock makes the events nest."""
+
+    def __init__(self) -> None:
+        self._depth = 0
+        self._shown = ExitStack()
+
+    def on_start(self, _: event.Event) -> None:
+        self._depth += 1
+        if self._depth == 1:
+            self._shown.enter_context(progress.task("Compiling kernels (first run only)"))
+
+    def on_end(self, _: event.Event) -> None:
+        self._depth -= 1
+        if self._depth == 0:
+            self._shown.close()
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,67 @@
+"""Running independent jobs at once. Results never depend on the number of workers."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from synthparity import progress
+from synthparity.errors import InputError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_this_thread = threading.local()
+
+
+def worker_count() -> int:
+    """Give ``SYNTHPARITY_THREADS``, else the usable cores; 1 inside a job of this module."""
+    if getattr(_this_thread, "in_job", False):
+        return 1
+    if chosen := os.environ.get("SYNTHPARITY_THREADS"):
+        if not chosen.isdecimal() or int(chosen) < 1:
+            raise InputError("SYNTHPARITY_THREADS must be a whole number of at least 1.")
+        return int(chosen)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def _as_job(function: Callable[[T], R], item: T) -> R:
+    outer = getattr(_this_thread, "in_job", False)
+    _this_thread.in_job = True
+    try:
+        return function(item)
+    finally:
+        _this_thread.in_job = outer
+
+
+def in_threads(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    """Map over work that shares arrays and releases the GIL, such as kernels."""
+    workers = min(worker_count(), len(items))
+    if workers <= 1:
+        return [function(item) for item in items]
+    pool = ThreadPoolExecutor(workers)
+    try:
+        return list(pool.map(lambda item: _as_job(function, item), items))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def fan_out(function: Callable[[T], R], items: Sequence[T], description: str) -> list[R]:
+    """Map over replicates, cases or candidates through joblib, showing progress.
+
+    A backend that the caller chose with ``joblib.parallel_config`` is used as it is. Otherwise
+    the jobs run in threads, each with single-threaded BLAS and OpenMP.
+    """
+    from joblib import Parallel, delayed
+    from threadpoolctl import threadpool_limits
+
+    run = Parallel(n_jobs=worker_count(), prefer="threads", return_as="generator")
+    results = []
+    with progress.task(description, len(items)) as advance, threadpool_limits(1):
+        for result in run(delayed(_as_job)(function, item) for item in items):
+            results.append(result)
+            advance()
+    return results

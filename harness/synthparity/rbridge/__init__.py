@@ -1,0 +1,1 @@
+"""Real R synthpop, in a worker process."""

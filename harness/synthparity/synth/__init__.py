@@ -1,0 +1,1 @@
+"""The Python synthesizer: plan, methods and protection."""

@@ -1,0 +1,1 @@
+"""Python against R: cases, references, margins and planted faults."""

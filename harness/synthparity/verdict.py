@@ -1,0 +1,43 @@
+"""Checks and verdicts, as every judging command stores them in ``result.json``."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Verdict = Literal["pass", "review", "fail"]
+
+_SEVERITY: tuple[Verdict, ...] = ("pass", "review", "fail")
+EXIT_STATUS: Mapping[Verdict, int] = {"pass": 0, "fail": 1, "review": 3}
+
+
+@dataclass(frozen=True)
+class Check:
+    """One judged question.
+
+    Attributes
+    ----------
+    name, family
+        What was checked, and the group it belongs to.
+    verdict
+        A check that could not be computed is never ``pass``.
+    message
+        The finding in plain words; what to change, when it is not a pass.
+    figures
+        The numbers behind the verdict: plain JSON values, and never a real record.
+    """
+
+    name: str
+    family: str
+    verdict: Verdict
+    message: str
+    figures: Mapping[str, Any] = field(default_factory=dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Give the item of ``checks`` in ``result.json``: the figures sit beside the name."""
+        head = {"name": self.name, "family": self.family, "verdict": self.verdict}
+        return {**head, "message": self.message, **self.figures}
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    """Give the most severe verdict. No evidence at all is ``review``."""
+    return max(verdicts, key=_SEVERITY.index, default="review")
