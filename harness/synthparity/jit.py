@@ -1,4 +1,4 @@
-"""The one way a function becomes a numba kernel: cached on disk, and free of the GIL."""
+"""How a function becomes a numba kernel: cached on disk, and free of the GIL."""
 
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -11,10 +11,25 @@ from synthparity import progress
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
 
 def kernel(function: F) -> F:
     """Compile ``function`` on first use. Division by zero gives inf or NaN, as in NumPy."""
-    return cast(F, njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(F, njit(cache=True, **_OPTIONS)(function))
+
+
+def lean_kernel(function: F) -> F:
+    """As :func:`kernel`, for a function that neither allocates nor returns an array.
+
+    Without reference counts, slices cost nothing and the function compiles much faster.
+    """
+    return cast(F, njit(cache=True, _nrt=False, **_OPTIONS)(function))
+
+
+def inner_kernel(function: F) -> F:
+    """As :func:`lean_kernel`, for a function that only other kernels of its file call."""
+    return cast(F, njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
 
 
 class _CompileNotice(event.Listener):
