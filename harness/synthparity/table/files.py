@@ -21,3 +21,17 @@ def write_table(table: pd.DataFrame, path: str | Path, inputs: Iterable[Path] = 
     """Write a table whole or not at all, and never over one of ``inputs``."""
     with whole_file(Path(path), inputs) as scratch:
         table.to_csv(scratch, index=False)
+
+
+def as_frame(
+    source: pd.DataFrame | str | Path, settings: ReadSettings | None = None
+) -> pd.DataFrame:
+    """Give a DataFrame as it is, or read one from a path."""
+    return source if isinstance(source, pd.DataFrame) else read_table(source, settings)
+
+
+def write_chunks(
+    frames: Iterable[pd.DataFrame], path: str | Path, inputs: Iterable[Path] = ()
+) -> None:
+    """Write frames with the same columns as one table."""
+    write_table(pd.concat(frames), path, inputs)

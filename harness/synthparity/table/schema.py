@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from synthparity.errors import InputError, unknown
+from synthparity.table import labels, scales
+from synthparity.table.notes import NO_NOTES, Notes
 
 Kind = Literal[
     "numeric", "category", "ordered", "logical", "date", "identifier", "text", "constant"
@@ -34,6 +36,10 @@ class Column:
         The precision of a column of numbers; ``None`` when it has full floating-point precision.
     missing_codes
         Numbers that the file declares to be missing values. They become ``cont_na``.
+    scale
+        How numbers, dates and durations (in days) are stored in the DataFrame.
+    notes
+        The variable label, value labels and missing values that the file declared.
     """
 
     name: str
@@ -43,6 +49,8 @@ class Column:
     levels: tuple[Any, ...] | None = field(default=None, repr=False)
     decimals: int | None = None
     missing_codes: tuple[float, ...] = ()
+    scale: scales.Scale = field(default=scales.REAL, repr=False)
+    notes: Notes = field(default=NO_NOTES, repr=False)
 
     @property
     def is_factor(self) -> bool:
@@ -54,21 +62,45 @@ class Column:
         """The number of levels, not counting missing; 0 for numbers."""
         return len(self.levels or ())
 
+    @cached_property
+    def find_level(self) -> labels.LevelFinder:
+        """A function from a label, however a file spelt it, to its position or ``None``."""
+        return labels.LevelFinder(self.levels or (), self.notes.value_labels)
+
+    @cached_property
+    def _level_holder(self) -> Any:
+        return labels.level_holder(self.levels or (), self.dtype)
+
     def round(self, numbers: np.ndarray) -> np.ndarray:
-        """Round encoded numbers or dates to this column's precision."""
-        return numbers if self.decimals is None else np.round(numbers, self.decimals)
+        """Round encoded numbers or dates to this column's precision and its dtype's range."""
+        return scales.rounded(numbers, self.scale, self.dtype, self.decimals)
+
+    def cells(self, numbers: np.ndarray) -> Any:
+        """Decode numbers to an array of this column's dtype."""
+        if self.levels is not None:
+            return labels.to_labels(numbers, self._level_holder, self.dtype)
+        return scales.to_cells(numbers, self.scale, self.dtype, self.decimals)
 
     def number_of(self, value: Any) -> float:
         """Encode one value typed in a spec: a label, number or date. ``None`` is missing."""
         if value is None:
             return np.nan
         if self.levels is not None:
-            if value in self.levels:
-                return float(self.levels.index(value))
-            raise InputError(f"`{value}` is not a category of `{self.name}`.")
-        if self.kind == "date":
-            return (pd.Timestamp(value) - pd.Timestamp(0)) / pd.Timedelta(days=1)
-        return float(value)
+            if (position := self.find_level(value)) is None:
+                raise InputError(f"`{value}` is not a category of `{self.name}`.")
+            return float(position)
+        clocked = self.scale.form in scales.CLOCKED
+        if isinstance(value, float) or (clocked and isinstance(value, int)):
+            return float(value)
+        cells = labels.quantities(np.zeros(1, int), [value], self.scale.form)
+        if cells is None or (form := scales.form_of(cells)) is None:
+            example = "a date such as 2020-01-31" if self.kind == "date" else "a number"
+            raise InputError(
+                f"`{value}` is not a value that `{self.name}` can hold. Give {example}."
+            )
+        if self.scale.zone is not None and pd.Timestamp(value).tz is None:
+            cells = cells.dt.tz_localize(self.scale.zone, True, "shift_forward")
+        return float(scales.to_numbers(cells, form, self.scale, self.decimals)[0])
 
 
 @dataclass(frozen=True)
@@ -81,6 +113,12 @@ class Schema:
     def names(self) -> tuple[str, ...]:
         """The column names, in order."""
         return tuple(column.name for column in self.columns)
+
+    @cached_property
+    def header(self) -> pd.Index:
+        """The column labels of the caller's DataFrame."""
+        keys = [column.key for column in self.columns]
+        return pd.Index(keys, dtype=object if len(set(map(type, keys))) > 1 else None)
 
     @cached_property
     def _positions(self) -> dict[str, int]:
