@@ -84,3 +84,33 @@ def balanced_bins(values: np.ndarray, n_bins: int, codes: Sequence[float] = ()) 
         nearest = np.searchsorted((below[:-1] + below[1:]) / 2, np.arange(1, n_bins) / n_bins)
         cuts = cuts[np.unique(nearest)]
     return Bins(cuts, tuple(codes))
+
+
+def quantile_breaks(values: np.ndarray, n_bins: int, n_codes: int | None = 0) -> np.ndarray:
+    """Give R synthpop's breaks for ordinary ``values``, both ends included.
+
+    They are the distinct quantiles. If these and ``n_codes`` make fewer than three groups, the
+    bins are of equal width instead; ``None`` keeps the quantiles whatever they give.
+    """
+    in_order = np.sort(values)
+    # R's order of operations decides on which side of a break an equal value falls.
+    position = 1 + (len(values) - 1) * np.minimum(np.arange(n_bins + 1) * (1 / n_bins), 1)
+    position[-1] = len(values)
+    whole, part = np.floor(position).astype(np.int64), position - np.floor(position)
+    lower, upper = in_order[whole - 1], in_order[np.minimum(whole, len(values) - 1)]
+    breaks = np.unique(np.where(lower == upper, lower, (1 - part) * lower + part * upper))
+    if n_codes is not None and len(breaks) - 1 + n_codes < min(3, n_bins):
+        return np.linspace(in_order[0], in_order[-1], n_bins + 1)
+    return breaks
+
+
+def pretty_breaks(low: float, high: float, n_bins: int) -> np.ndarray:
+    """Cover ``low < high`` with about ``n_bins`` steps of 1, 2 or 5 times a power of ten, as R."""
+    wanted = (high - low) / n_bins
+    base = 10.0 ** np.floor(np.log10(wanted))
+    step = base
+    for multiple, bias in ((2, 1.5), (5, 2.75), (10, 1.5)):  # R leans to the larger step.
+        if multiple * base - wanted < bias * (wanted - step):
+            step = multiple * base
+    first, last = np.floor(low / step + 1e-10), np.ceil(high / step - 1e-10)
+    return np.arange(first, max(last, first + 1) + 1) * step
