@@ -46,9 +46,9 @@ class Session:
             return "error", failure[0]
         return "ok", self._from_r(value)
 
-    def _list(self, pairs: Any) -> Any:
+    def _list(self, pairs: Any, named: bool = False) -> Any:
         result = self.r.ListSexpVector([self._to_r(value) for _, value in pairs])
-        if any(name for name, _ in pairs):
+        if named or any(name for name, _ in pairs):
             result.names = self.r.StrSexpVector([name for name, _ in pairs])
         return result
 
@@ -59,7 +59,7 @@ class Session:
             builder, parts = value
             return self.r.globalenv[builder](*map(self._to_r, parts))
         if isinstance(value, dict):
-            return self._list(value.items())
+            return self._list(value.items(), named=True)
         if isinstance(value, list):
             return self._list([("", item) for item in value])
         vector = self._vector(value.ravel(order="F"))

@@ -61,7 +61,8 @@ class RModel:
         A step has its column's name; the indicator of a numeric column with missing values or
         codes is ``"NAME (missing)"``. A tree gives ``leaf``: rpart's node number for each fitting
         row. Steps that fit nothing, such as ``sample``, are left out. The seed matters only where
-        fitting is random, as with ``proper``. Numbers are in R's units: see ``scales``.
+        fitting is random: with ``proper`` the fitting rows are R's bootstrap sample.
+        Numbers are in R's units: see ``scales``.
         """
         return {
             restore_names(step.replace(".NA", " (missing)"), self._schema.names): {

@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 
 _COLUMN = r"v(\d{5})(?!\d)"
-_NUMBER = r"(?<![\w.])\.?\d+(?:\.\d+)*(?:[eE][-+]?\d+)?"
+_NUMBER = r"(?<![\w.])(?!\d+ levels)\.?\d+(?:\.\d+)*(?:[eE][-+]?\d+)?"
 
 
 def neutral_name(position: int) -> str:
