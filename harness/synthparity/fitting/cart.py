@@ -79,10 +79,9 @@ def grow(
     elif not n_classes:  # A power of two rounds nothing, and keeps squares within range.
         y = np.ldexp(y, -np.frexp(np.abs(y).max())[1])
 
-    inverse = 1 / np.arange(len(members) + 1.0).clip(1)
     problem = Problem(
         features.values, chosen, n_levels, slot, keys, codes, y.copy(), n_classes, minbucket,
-        min(mtry, len(chosen)), inverse,
+        min(mtry, len(chosen)),
     )  # fmt: skip
     # Room for the largest possible tree. Pages that stay untouched cost nothing.
     most_splits = len(members) // minbucket
@@ -112,9 +111,12 @@ def _scratch(problem: Problem, n_members: int, seed: int) -> Scratch:
     return Scratch(
         side=np.empty(n_rows, np.uint8),
         label=np.empty(n_rows, np.uint32),
+        centred=np.empty(n_rows),
         amount=np.empty(n_members),
+        weight=np.empty(n_members),
         spare=np.empty(n_members + 1, np.uint64),
-        classes=np.zeros((4, width)),
+        counts=np.zeros((3, width), np.int64),
+        sums=np.empty((2, width)),
         cells=np.empty((problem.n_levels.sum(), width + 1)),
         present=np.empty(widest, np.int64),
         score=np.empty(widest),

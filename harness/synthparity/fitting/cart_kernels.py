@@ -21,6 +21,7 @@ MAX_SURROGATES = 5
 _CLEARLY = 1 + 1e-10
 _ROW = np.uint64(0xFFFFFFFF)
 _HALF = np.uint64(32)
+_ONE = np.uint64(1)
 
 
 class Problem(NamedTuple):
@@ -41,7 +42,6 @@ class Problem(NamedTuple):
     n_classes: int
     minbucket: int
     mtry: int
-    inverse: Array  # 1 / i, to keep division out of the scans
 
 
 class Scratch(NamedTuple):
@@ -49,9 +49,12 @@ class Scratch(NamedTuple):
 
     side: Array
     label: Array
+    centred: Array
     amount: Array
+    weight: Array  # Per cut: n / (left * right), or 0 if the left is too small
     spare: Array
-    classes: Array  # Rows: each class's number in the node, totals, left sums, a direction
+    counts: Array  # Rows: each class's number in the node, totals, left counts
+    sums: Array  # Rows: left sums, a direction
     cells: Array  # Per level: its count, then one sum for each class in the node
     present: Array
     score: Array
@@ -64,18 +67,15 @@ class Scratch(NamedTuple):
 
 @inner_kernel
 def _cut_numbers(
-    keys: Array, y: Array, mean: float, minbucket: int, inverse: Array, best: float
+    keys: Array, centred: Array, weight: Array, minbucket: int, best: float
 ) -> tuple[float, int]:
     """Return the gain above ``best`` and how many rows lie below the cut, or 0 rows."""
-    n, below, total, bar = len(keys), 0, 0.0, best * _CLEARLY
-    for i in range(minbucket - 1):
-        total += y[keys[i] & _ROW] - mean
-    for i in range(np.uint64(minbucket), np.uint64(n - minbucket + 1)):
-        key = keys[i - np.uint64(1)]
-        total += y[key & _ROW] - mean
-        gain = total * total * (inverse[i] + inverse[np.uint64(n) - i])
-        if (gain if (key ^ keys[i]) >> _HALF else 0.0) > bar:
-            best, below, bar = gain, np.int64(i), gain * _CLEARLY
+    below, total, bar = 0, 0.0, best * _CLEARLY
+    for i in range(np.uint64(len(keys) - minbucket)):
+        total += centred[keys[i] & _ROW]
+        gain = total * total * weight[i]
+        if gain > bar and (keys[i] ^ keys[i + _ONE]) >> _HALF:
+            best, below, bar = gain, np.int64(i) + 1, gain * _CLEARLY
     return best, below
 
 
@@ -85,25 +85,28 @@ def _cut_classes(
     label: Array,
     totals: Array,
     left: Array,
+    weight: Array,
     minbucket: int,
-    inverse: Array,
     best: float,
 ) -> tuple[float, int]:
-    """As ``_cut_numbers``, for classes numbered by ``label`` with counts ``totals``."""
-    n, below, left_squares, right_squares, bar = len(keys), 0, 0.0, 0.0, best * _CLEARLY
+    """As ``_cut_numbers``, for classes numbered by ``label`` with counts ``totals``.
+
+    The centred left counts have the squared length L.L - 2 f L.T + f f T.T, where f is the left
+    share of the rows. Each product is kept up to date in O(1).
+    """
+    below, bar, ll, lt, tt, step = 0, best * _CLEARLY, 0, 0, 0, 1 / len(keys)
     for c in range(len(totals)):
-        left[c] = 0.0
-        right_squares += totals[c] * totals[c]
-    parent = right_squares / n
-    for i in range(np.uint64(1), np.uint64(n - minbucket + 1)):
-        key = keys[i - np.uint64(1)]
-        c = label[key & _ROW]
-        left_squares += 2 * left[c] + 1
-        right_squares -= 2 * (totals[c] - left[c]) - 1
+        left[c] = 0
+        tt += totals[c] * totals[c]
+    for i in range(np.uint64(len(keys) - minbucket)):
+        c = label[keys[i] & _ROW]
+        ll += 2 * left[c] + 1
+        lt += 2 * totals[c]
         left[c] += 1
-        gain = left_squares * inverse[i] + right_squares * inverse[np.uint64(n) - i] - parent
-        if (gain if (key ^ keys[i]) >> _HALF else 0.0) > bar and np.int64(i) >= minbucket:
-            best, below, bar = gain, np.int64(i), gain * _CLEARLY
+        share = (np.int64(i) + 1) * step
+        gain = (ll + share * (share * tt - lt)) * weight[i]
+        if gain > bar and (keys[i] ^ keys[i + _ONE]) >> _HALF:
+            best, below, bar = gain, np.int64(i) + 1, gain * _CLEARLY
     return best, below
 
 
@@ -169,8 +172,8 @@ def _try_every_subset(
             squares[np.uint64(1 << i) + s] = squares[s] + added[s]
             sizes[np.uint64(1 << i) + s] = sizes[s] + count
     chosen, bar = 0, best * _CLEARLY / n
-    for step in range(np.uint64(1), np.uint64(1 << (len(present) - 1))):
-        s = step ^ (step >> np.uint64(1))  # In Gray-code order, ties fall as they do in rpart.
+    for step in range(_ONE, np.uint64(1 << (len(present) - 1))):
+        s = step ^ (step >> _ONE)  # In Gray-code order, ties fall as they do in rpart.
         pairs = sizes[s] * (n - sizes[s])
         if squares[s] > bar * pairs and minbucket <= sizes[s] <= n - minbucket:
             best, chosen = squares[s] * n / pairs, np.int64(s)
@@ -183,7 +186,7 @@ def _try_every_subset(
 @inner_kernel
 def _search_subsets(
     cells: Array, width: int, present: Array, score: Array, n: int, minbucket: int,
-    best: float, both: Array, classes: Array,
+    best: float, both: Array, sums: Array,
 ) -> float:  # fmt: skip
     """As ``_try_every_subset``, in polynomial time, for many levels.
 
@@ -191,7 +194,7 @@ def _search_subsets(
     next direction, until the gain stops rising. The starts are the first principal component
     of the levels' class shares and up to eight single classes.
     """
-    sides, trial, left, direction = both[0], both[1], classes[2], classes[3]
+    sides, trial, left, direction = both[0], both[1], sums[0], sums[1]
     for origin in range(-1, min(width, 8)):
         for c in range(width):
             direction[c] = np.sin(c + 1.0) if origin < 0 else c == origin
@@ -255,8 +258,8 @@ def _mimic(
         s.sides[0, level] = tied_side if first == second else second > first
     if not p.n_levels[j]:
         keys = p.keys[slot][start : start + n]
-        for i in range(np.uint64(1), np.uint64(n - 1)):
-            key = keys[i - np.uint64(1)]
+        for i in range(_ONE, np.uint64(n - 1)):
+            key = keys[i - _ONE]
             lead += 1 - 2 * np.int64(s.side[key & _ROW])
             same = n_second + lead
             if (max(same, n - same) if (key ^ keys[i]) >> _HALF else 0) > agree and i >= 2:
@@ -272,7 +275,7 @@ def _partition(keys: Array, side: Array, spare: Array) -> None:
         key = keys[i]
         goes = np.uint64(side[key & _ROW])
         keys[first] = spare[second] = key
-        first += np.uint64(1) - goes
+        first += _ONE - goes
         second += goes
     for i in range(second):
         keys[first + i] = spare[i]
@@ -280,21 +283,21 @@ def _partition(keys: Array, side: Array, spare: Array) -> None:
 
 @inner_kernel
 def _weigh_classes(
-    rows: Array, y: Array, label: Array, amount: Array, classes: Array
+    rows: Array, y: Array, label: Array, amount: Array, counts: Array
 ) -> tuple[float, float, int]:
     """Return a node's risk, impurity and number of classes, which it numbers afresh in ``label``
     so that small nodes cost little."""
-    local, totals, n, width = classes[0], classes[1], len(rows), 0
+    local, totals, n, width = counts[0], counts[1], len(rows), 0
     for i in range(n):
         code = np.uint64(y[rows[i]])
         if not local[code]:
-            totals[width] = 0.0
+            totals[width] = 0
             width += 1
             local[code] = width
         label[rows[i]], amount[i] = local[code] - 1, 1.0
         totals[label[rows[i]]] += 1
     for i in range(n):
-        local[np.uint64(y[rows[i]])] = 0.0
+        local[np.uint64(y[rows[i]])] = 0
     most, squares = 0.0, 0.0
     for c in range(width):
         most, squares = max(most, totals[c]), squares + totals[c] * totals[c]
@@ -303,7 +306,7 @@ def _weigh_classes(
 
 @inner_kernel
 def _weigh_numbers(
-    rows: Array, y: Array, mean: float, binary: bool, amount: Array
+    rows: Array, y: Array, mean: float, binary: bool, amount: Array, centred: Array
 ) -> tuple[float, float]:
     """Return a node's risk and impurity. Class shares are summed uncentred, to tie exactly."""
     squares, varies = 0.0, False
@@ -311,6 +314,7 @@ def _weigh_numbers(
         value = y[rows[i]]
         varies |= value != y[rows[0]]
         squares += (value - mean) * (value - mean)
+        centred[rows[i]] = value - mean
         amount[i] = value if binary else value - mean
     return (np.rint(len(rows) * min(mean, 1 - mean)) if binary else squares * varies), squares
 
@@ -321,7 +325,9 @@ def _best_split(
 ) -> tuple[int, int]:
     """Return the best predictor, or -1, and the rows below its cut. A factor's is in ``s.sides``."""
     n, many, tried = end - start, p.n_classes > 2, s.tried
-    totals, left, sides = s.classes[1], s.classes[2], s.sides[0]
+    totals, left, sides = s.counts[1][:width], s.sums[0], s.sides[0]
+    for i in range(n - p.minbucket):
+        s.weight[i] = n / ((i + 1.0) * (n - i - 1.0)) if i + 1 >= p.minbucket else 0.0
     best, winner, below = np.float64(1e-10 * impurity), -1, 0
     for turn in range(p.mtry if p.mtry else len(tried)):
         if p.mtry:
@@ -349,16 +355,16 @@ def _best_split(
                 gain = _try_every_subset(cells, width, held, n, p.minbucket, best, sides, s.subsets)
             else:
                 gain = _search_subsets(
-                    cells, width, held, s.score, n, p.minbucket, best, s.sides, s.classes
+                    cells, width, held, s.score, n, p.minbucket, best, s.sides, s.sums
                 )
         elif (p.keys[slot, start] ^ p.keys[slot, end - 1]) >> _HALF:
             keys = p.keys[slot][start:end]
             if many:
                 gain, at = _cut_classes(
-                    keys, s.label, totals[:width], left, p.minbucket, p.inverse, best
+                    keys, s.label, totals, s.counts[2], s.weight, p.minbucket, best
                 )
             else:
-                gain, at = _cut_numbers(keys, p.y, mean, p.minbucket, p.inverse, best)
+                gain, at = _cut_numbers(keys, s.centred, s.weight, p.minbucket, best)
         if gain > best:
             best, winner, below = gain, j, at
     return winner, below
@@ -411,7 +417,7 @@ def _write_rules(
             _tabulate(rows, p.codes, s.label, s.amount, np.int64(1), cells)
             for other in range(len(p.predictors)):
                 s.agreement[other] = _mimic(p, s, other, start, n, n_second, tied_side)[0]
-        s.agreement[j], j, most = -1, -1, max(n_second, n - n_second)
+        s.agreement[j], j, most = -1, np.int64(-1), max(n_second, n - n_second)
         for other in range(len(p.predictors)):
             if s.agreement[other] > most:
                 most, j = s.agreement[other], other
@@ -440,9 +446,9 @@ def grow_tree(
             mean += p.y[rows[i]]
         mean /= n
         if p.n_classes > 2:
-            risk, impurity, width = _weigh_classes(rows, p.y, s.label, s.amount, s.classes)
+            risk, impurity, width = _weigh_classes(rows, p.y, s.label, s.amount, s.counts)
         else:
-            risk, impurity = _weigh_numbers(rows, p.y, mean, p.n_classes == 2, s.amount)
+            risk, impurity = _weigh_numbers(rows, p.y, mean, p.n_classes == 2, s.amount, s.centred)
         costs[node, 0] = risk
         budget, winner, below = (
             min(costs[node, 1], risk) - cp * costs[0, 0],

@@ -37,6 +37,18 @@ class Plan:
         rows = [[int(name in column.predictors) for name in names] for column in self.columns]
         return pd.DataFrame(rows, index=names, columns=names)
 
+    def changes(self) -> str:
+        """Summarize the choices made for the user, with columns that share one on one line."""
+        affected: dict[str, list[str]] = {}
+        for column in self.columns:
+            for note in column.notes:
+                affected.setdefault(note, []).append(column.name)
+        lines = [
+            f"{', '.join(names[:4])}{f' and {len(names) - 4} more' if names[4:] else ''}: {note}"
+            for note, names in affected.items()
+        ]
+        return "\n".join([f"Synthesized {len(self.columns)} columns.", *lines, *self.notes])
+
     def __str__(self) -> str:
         rank = {name: position for position, name in enumerate(self.visit_sequence)}
         width = max(len(column.name) for column in self.columns)

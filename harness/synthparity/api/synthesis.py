@@ -1,0 +1,186 @@
+"""Synthesizing a DataFrame."""
+
+import secrets
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from synthparity.errors import InputError, unknown
+from synthparity.parallel import in_threads
+from synthparity.spec import Engine, Model, Plan, Spec
+from synthparity.synth.engine import fit_python
+from synthparity.synth.protection import protect
+from synthparity.table import decode, encode
+from synthparity.table.files import as_frame
+
+EngineName = Literal["python", "r"]
+Source = pd.DataFrame | str | Path
+
+_CHUNK_ROWS = 100_000
+
+
+def as_spec(spec: Spec | str | Path | None, **changes: Any) -> Spec:
+    """Give a Spec from one, from a TOML file or from nothing, with ``changes`` applied."""
+    if isinstance(spec, str | Path):
+        from synthparity.spec.files import load_spec
+
+        spec = load_spec(spec)
+    return Spec(**changes) if spec is None else spec.changed(**changes)
+
+
+def find_engine(name: str) -> Engine:
+    """Give the Python engine or the R one."""
+    if name == "python":
+        return fit_python
+    if name == "r":
+        from synthparity.rbridge import fit_r
+
+        return fit_r
+    raise unknown("engine", name, ("python", "r"))
+
+
+@dataclass(frozen=True, eq=False)
+class Synthesis:
+    """Synthetic tables and how they were made. It holds no model, and so no real rows.
+
+    Attributes
+    ----------
+    tables
+        The ``m`` synthetic tables. Share these alone.
+    plan
+        What was done to each column, and why.
+    spec
+        The Spec, with the seed that was used. The seed tells which real rows gave their values,
+        so it is as confidential as the original.
+    """
+
+    tables: tuple[pd.DataFrame, ...] = field(repr=False)
+    plan: Plan = field(repr=False)
+    spec: Spec = field(repr=False)
+
+    def __repr__(self) -> str:
+        rows, columns = self.tables[0].shape
+        return f"{len(self.tables)} synthetic table(s), {rows} x {columns}\n{self.plan}"
+
+
+class Synthesizer:
+    """Fits once and samples many times. A fitted one holds real data, so it is confidential.
+
+    Parameters
+    ----------
+    spec
+        A Spec or the path of a spec file. Keyword arguments change it.
+    engine
+        ``"r"`` runs real R synthpop.
+
+    Examples
+    --------
+    >>> original = pd.DataFrame({"age": [30, 40, 50] * 20, "smokes": [True, False] * 30})
+    >>> Synthesizer(Spec(method="cart")).fit(original).sample(10, seed=1).shape
+    (10, 2)
+    """
+
+    def __init__(
+        self,
+        spec: Spec | str | Path | None = None,
+        *,
+        engine: EngineName = "python",
+        **changes: Any,
+    ) -> None:
+        self.spec = as_spec(spec, **changes)
+        self._engine = find_engine(engine)
+        self._model: Model | None = None
+        self._n_rows = 0
+
+    def fit(self, original: Source) -> Self:
+        """Fit the models to a DataFrame or a file."""
+        spec = self.spec
+        table = encode(as_frame(original, spec.read), spec.columns)
+        self._model = (
+            protect(self._engine, table, spec) if spec.protect else self._engine(table, spec)
+        )
+        self._n_rows = table.n_rows
+        return self
+
+    @property
+    def plan(self) -> Plan:
+        """What is done to each column, and why."""
+        return self._fitted().plan
+
+    def sample(
+        self, k: int | None = None, seed: int | None = None, *, number: int = 0
+    ) -> pd.DataFrame:
+        """Draw a table of ``k`` rows.
+
+        ``k`` and ``seed`` default to the Spec's, and then to the original's row count and 128
+        random bits. ``number`` picks among the independent tables of one seed, as ``m`` does.
+        """
+        chunks = list(self.chunks(k, seed, number=number))
+        return chunks[0] if len(chunks) == 1 else _joined(chunks)
+
+    def chunks(
+        self, k: int | None = None, seed: int | None = None, *, number: int = 0
+    ) -> Iterator[pd.DataFrame]:
+        """Give the rows of :meth:`sample` in parts, so that memory does not grow with ``k``."""
+        given = {name: value for name, value in (("k", k), ("seed", seed)) if value is not None}
+        spec = self.spec.changed(**given) if given else self.spec
+        draw = self._fitted().release(np.random.SeedSequence(spec.seed, spawn_key=(number,)))
+        k, size = spec.k or self._n_rows, max(_CHUNK_ROWS, self._n_rows)
+        if k != self._n_rows and (real := [c.name for c in self.plan.columns if not c.method]):
+            raise InputError(
+                f"`{real[0]}` keeps its real values, so the release must have as many rows as "
+                "the original. Leave out `k`, or synthesize that column."
+            )
+        return (decode(draw(min(size, k - done))) for done in range(0, k, size))
+
+    def _fitted(self) -> Model:
+        if self._model is None:
+            raise InputError("Call `fit(original)` first.")
+        return self._model
+
+
+def syn(
+    original: Source,
+    spec: Spec | str | Path | None = None,
+    *,
+    engine: EngineName = "python",
+    **arguments: Any,
+) -> Synthesis:
+    """Synthesize a table, as R's ``syn()`` does.
+
+    Parameters
+    ----------
+    original
+        A DataFrame or a file. It is not changed.
+    spec, **arguments
+        R's arguments in snake case; see :class:`Spec`. Unlike R's, the output is protected by
+        default; ``protect=False`` gives R's raw model.
+    engine
+        ``"r"`` runs real R synthpop.
+
+    Examples
+    --------
+    >>> original = pd.DataFrame({"age": [30, 40, 50] * 20, "smokes": [True, False] * 30})
+    >>> len(syn(original, method="cart", m=5, seed=1).tables)
+    5
+    """
+    spec = as_spec(spec, **arguments)
+    if spec.seed is None:
+        spec = spec.changed(seed=secrets.randbits(128))
+    fitted = Synthesizer(spec, engine=engine).fit(original)
+    tables = in_threads(lambda number: fitted.sample(number=number), range(spec.m))
+    return Synthesis(tuple(tables), fitted.plan, spec)
+
+
+def _joined(chunks: list[pd.DataFrame]) -> pd.DataFrame:
+    whole = pd.concat(chunks, ignore_index=True)
+    # Stand-ins for identifiers have other categories in each chunk, and concat then drops the dtype.
+    for position, dtype in enumerate(chunks[0].dtypes):
+        if isinstance(dtype, pd.CategoricalDtype) and whole.dtypes.iloc[position] != dtype:
+            whole.isetitem(position, whole.iloc[:, position].astype("category"))
+    whole.attrs = chunks[0].attrs
+    return whole

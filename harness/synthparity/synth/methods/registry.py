@@ -1,0 +1,106 @@
+"""What a synthesis method is, and the registry through which ours and a user's are found."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, Protocol
+
+import numpy as np
+
+from synthparity.errors import InputError, unknown
+from synthparity.fitting.features import Features
+from synthparity.settings import Settings
+from synthparity.synth.variables import Variable
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """One model to fit. Variables are given by their position in ``features``.
+
+    Attributes
+    ----------
+    rows
+        The original rows to fit on; ``None`` for all.
+    options
+        An instance of the method's options class.
+    proper
+        Whether the fit should include the uncertainty of its parameters.
+    """
+
+    features: Features
+    variables: tuple[Variable, ...]
+    targets: tuple[int, ...]
+    predictors: tuple[int, ...]
+    rows: np.ndarray | None
+    options: Any
+    proper: bool
+
+    @property
+    def target(self) -> int:
+        """The first target; most methods have only one."""
+        return self.targets[0]
+
+    @property
+    def row_numbers(self) -> np.ndarray:
+        """The fitting rows, listed even when they are all."""
+        return np.arange(self.features.n_rows) if self.rows is None else self.rows
+
+    def fitting_rows(self, rng: np.random.Generator) -> np.ndarray:
+        """Give the rows, or with ``proper`` a bootstrap of them."""
+        rows = self.row_numbers
+        return rng.choice(rows, len(rows)) if self.proper else rows
+
+
+class Fitted(Protocol):
+    """A fitted model. ``draw`` may run in several threads at once."""
+
+    def draw(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Draw the targets, as (rows,) or (targets, rows), for synthetic ``values``.
+
+        ``values`` is (variables, rows); only the variables drawn so far are filled in.
+        """
+
+
+Fit = Callable[[Task, np.random.Generator], Fitted]
+
+
+@dataclass(frozen=True)
+class Method:
+    """A registered method; see :func:`register_method`."""
+
+    fit: Fit
+    options: type[Settings]
+    random_fit: bool
+
+
+_METHODS: dict[str, Method] = {}
+# Ours are imported when first used, so that a tree does not wait for scipy.
+_MODULE_OF = {"sample": "sample", "cart": "cart"}
+
+
+def register_method(
+    name: str, fit: Fit, *, options: type[Settings] = Settings, random_fit: bool = False
+) -> None:
+    """Make a synthesis method available by name, as a function ``syn.name`` does in R.
+
+    Parameters
+    ----------
+    fit
+        Takes a ``Task`` and a generator, and returns an object with a ``draw`` method.
+    options
+        The class that validates ``Spec.options[name]``.
+    random_fit
+        Whether fitting is random even without ``proper``, so that each release needs its own fit.
+    """
+    if name in _MODULE_OF and not fit.__module__.startswith(__package__):
+        raise InputError(f"`{name}` is a built-in method. Register yours under another name.")
+    _METHODS[name] = Method(fit, options, random_fit)
+
+
+def find_method(name: str) -> Method:
+    """Give the method of this name."""
+    if name in _MODULE_OF:
+        import_module(f"{__package__}.{_MODULE_OF[name]}")
+    if name not in _METHODS:
+        raise unknown("method", name, {**_MODULE_OF, **_METHODS})
+    return _METHODS[name]

@@ -1,0 +1,26 @@
+"""``sample``: resample the observed values."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from synthparity.synth.methods.registry import Task, register_method
+
+
+@dataclass(frozen=True, eq=False)
+class Resample:
+    """Draws evenly, with replacement, from ``observed``."""
+
+    observed: np.ndarray = field(repr=False)
+
+    def draw(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Give each row one of the observed values."""
+        return self.observed[rng.integers(len(self.observed), size=values.shape[1])]
+
+
+def fit(task: Task, rng: np.random.Generator) -> Resample:
+    """Keep the fitting rows' values."""
+    return Resample(task.features.values[task.target][task.fitting_rows(rng)])
+
+
+register_method("sample", fit)

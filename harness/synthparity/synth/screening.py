@@ -1,0 +1,41 @@
+"""synthpop's screen for predictors that would make a fit singular. It applies to trees too."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+_SAME_AS_RESPONSE = 0.99999
+_EIGENVALUE_RATIO = 1e-5
+
+
+class Screen:
+    """Screens predictors on one set of fitting rows. Factors count as their level numbers."""
+
+    def __init__(self, values: np.ndarray) -> None:
+        spread = np.ptp(values, axis=1)
+        # R drops a predictor whose variance is small in its own units (B1); only a constant
+        # is dropped here.
+        self._varies = spread > 0
+        scaled = values - values.mean(axis=1, keepdims=True)
+        scaled /= np.where(self._varies, spread, 1)[:, None]
+        products = scaled @ scaled.T
+        length = np.sqrt(np.where(self._varies, products.diagonal(), 1))
+        self._correlation = products / length / length[:, None]
+        # No subset is worse conditioned than the whole, so this usually answers for every step.
+        self._all_sound = self._is_sound(np.flatnonzero(self._varies).tolist())
+
+    def __call__(self, response: int, predictors: Sequence[int]) -> tuple[list[int], list[int]]:
+        """Give the predictors to use, and the varying ones that are dropped as redundant."""
+        varying = [j for j in predictors if self._varies[j]]
+        kept = [j for j in varying if self._correlation[response, j] < _SAME_AS_RESPONSE]
+        while not (self._all_sound or self._is_sound(kept)):
+            loadings = np.abs(np.linalg.eigh(self._correlation[np.ix_(kept, kept)])[1][:, 0])
+            # Twins load equally; rounding must not pick between them.
+            del kept[int(np.argmax(loadings >= loadings.max() * (1 - 1e-9)))]
+        return kept, sorted(set(varying) - set(kept))
+
+    def _is_sound(self, variables: list[int]) -> bool:
+        if len(variables) < 2:
+            return True
+        eigenvalues = np.linalg.eigvalsh(self._correlation[np.ix_(variables, variables)])
+        return bool(eigenvalues[0] >= _EIGENVALUE_RATIO * eigenvalues[-1])
