@@ -29,7 +29,8 @@ class Session:
         from rpy2 import rinterface
         from rpy2.rinterface_lib import embedded
 
-        embedded.set_initoptions(("R", "--quiet", "--no-save", "--no-restore", "--no-init-file"))
+        options: Any = ("R", "--quiet", "--no-save", "--no-restore", "--no-init-file")
+        embedded.set_initoptions(options)
         rinterface.initr(interactive=False)
         self.r: Any = rinterface
 
