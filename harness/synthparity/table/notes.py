@@ -23,12 +23,17 @@ TAGGED_MISSING = {letter: 2_147_483_622 + n for n, letter in enumerate(ascii_low
 
 @dataclass(frozen=True)
 class Notes:
-    """One column's variable label, (code, label) pairs and declared missing values."""
+    """One column's variable label, (code, label) pairs and declared missing values.
+
+    ``levels`` and ``ordered`` are for Parquet, which itself keeps only categories of text.
+    """
 
     label: str | None = None
     value_labels: tuple[tuple[Any, str], ...] = ()
     missing: tuple[Any, ...] = ()
     missing_ranges: tuple[tuple[float, float], ...] = ()
+    levels: tuple[Any, ...] = ()
+    ordered: bool = False
 
 
 NO_NOTES = Notes()

@@ -1,0 +1,261 @@
+"""Reading a column of text as the numbers, dates, flags or labels that it spells."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+from unicodedata import normalize
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from synthparity.errors import InputError, unknown
+from synthparity.table.formats import dates
+from synthparity.table.notes import TAGGED_MISSING, Notes, with_notes
+from synthparity.table.settings import ReadSettings
+
+MISSING = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "#N/A", "\\N", ".", "?")
+# Among labels these may be answers. Among numbers or dates they can only be gaps.
+_GAP = (
+    r"(?i)^(n\.?a\.?|n/a|nan|nat|null|nil|none|missing|unknown|[-\x{2013}\x{2014}?.]+|<na>|\\n"
+    r"|#(n/a|null!|div/0!|value!|ref!|name\?|num!)|0000-00-00( 00:00:00)?)$"
+)
+_TAG = r"^\.[a-z]$"
+_CODE = r"^(0\d+(\.\d+)?|\+\d{9,}|\d{21,})$"
+_CODE_LIKE = r"^[A-Za-z]{1,3}-?\d|^\d+[A-Za-z]\d|(?i:^\(?other)"
+_UNIT = r"^[$€£¥] ?| ?[%€]$"
+_SPACES = r" '\x{a0}\x{202f}\x{2019}"
+_NUMBER = {
+    mark: rf"^[+-]?((\d+|[1-9]\d{{0,2}}([{other}{_SPACES}]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)"
+    r"([eE][+-]?\d+)?$|^[+-]?(?i:inf|infinity)$"
+    for mark, other in (".,", ",.")
+}
+_TWO_WAYS = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}|[^.]*")
+_FEW = 20
+
+
+class _Undecided(InputError):
+    """A column could be read in two ways. Other columns of the file may yet decide."""
+
+
+class CellReader:
+    """Types the columns of one file, and learns its decimal mark and date order from them.
+
+    ``literal`` lists spellings of missing values that are labels where they stand, as in quotes.
+    """
+
+    def __init__(
+        self, settings: ReadSettings, what: str, separator: str, literal: tuple[str, ...] = ()
+    ) -> None:
+        self.settings, self.what, self._separator = settings, what, separator
+        self._literal = pa.array(literal, pa.string())
+        self._missing = pa.array([*MISSING, ""])
+        self._marks: set[str] = set()
+        self._day_first: set[bool] = set()
+        self._notes: dict[str, Notes] = {}
+
+    def frame(self, columns: Mapping[str, pa.Array], row_numbers: np.ndarray) -> pd.DataFrame:
+        """Type every column. ``row_numbers`` are for messages."""
+        for name in self.settings.text:
+            if name not in columns:
+                raise unknown("column", name, columns, "`text` under [read]")
+        self._row_numbers = row_numbers
+        typed = {}
+        for name, cells in columns.items():
+            try:
+                typed[name] = self._column(name, cells, last_try=False)
+            except _Undecided:
+                continue
+        arrays = {
+            name: typed[name] if name in typed else self._column(name, cells, last_try=True)
+            for name, cells in columns.items()
+        }
+        return with_notes(pd.DataFrame(arrays, copy=False), self._notes)
+
+    def _column(self, name: str, cells: pa.Array, last_try: bool) -> Any:
+        as_text = name in self.settings.text
+        if not as_text and (numbers := self._plain_numbers(cells)) is not None:
+            return numbers
+        coded = cells.dictionary_encode()
+        coded = coded.combine_chunks() if isinstance(coded, pa.ChunkedArray) else coded
+        texts, codes = self._tidy(coded.dictionary, as_text), coded.indices
+        if not as_text:
+            if texts.null_count == len(texts):
+                return np.full(len(cells), np.nan)
+            if (typed := self._typed(name, texts, codes, last_try)) is not None:
+                return typed
+        return pd.array(texts.take(codes), "str")
+
+    def _plain_numbers(self, cells: pa.Array) -> Any:
+        """The quick way for a column of nothing but ordinary numbers and gaps."""
+        head = [text for text in cells[:50].to_pylist() if text]
+        if self.settings.missing or not all(text.strip()[-1:].isdigit() for text in head):
+            return None
+        if self._separator != "," and all(map(_TWO_WAYS.fullmatch, head)):
+            if pc.any(pc.match_substring(cells, ".")).as_py():
+                return None
+        try:
+            pc.cast(pa.array([text.strip() for text in head], pa.string()), pa.float64())
+            if any(text != text.strip() for text in head):
+                cells = pc.ascii_trim_whitespace(cells)
+            empty = pc.equal(pc.binary_length(cells), 0)
+            if pc.any(empty).as_py():
+                cells = pc.if_else(empty, None, cells)
+            numbers = pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False)
+        except pa.ArrowInvalid:
+            return None
+        if (np.abs(numbers) >= 1e9).any():
+            suspects = cells
+        else:
+            zero_led = cells.filter(pc.starts_with(cells, "0"))
+            suspects = zero_led.filter(pc.invert(pc.starts_with(zero_led, "0."))).unique()
+        if _matches(suspects, _CODE).any():
+            return None
+        if any("." in text for text in head):
+            self._marks.add(".")
+        return _narrowest(numbers, cells)
+
+    def _tidy(self, raw: pa.Array, as_text: bool) -> pa.Array:
+        texts = pc.utf8_trim_whitespace(raw)
+        if not pc.all(pc.string_is_ascii(texts)).as_py():
+            texts = pa.array([normalize("NFC", text) for text in texts.to_pylist()], raw.type)
+        gaps = pc.equal(texts, "")
+        if not as_text:
+            gaps = pc.and_not(pc.is_in(texts, self._missing), pc.is_in(raw, self._literal))
+            gaps = pc.or_(gaps, pc.is_in(texts, pa.array(self.settings.missing, pa.string())))
+        return pc.if_else(gaps, None, texts)
+
+    def _typed(self, name: str, texts: pa.Array, codes: pa.Array, last_try: bool) -> Any:
+        """Type a column from its distinct texts; ``None`` if they are labels."""
+        if not _matches(texts[:1000], r"^(\D{0,10}\d|\.[a-z]$|(?i:true|false)$)").any():
+            return None
+        present = pc.if_else(_matches(texts, _GAP), None, texts)
+        known = present.is_valid().to_numpy(zero_copy_only=False)
+        if known.sum() <= _FEW / 2 and pc.any(pc.equal(texts, "None")).as_py():
+            # In "None, 1, 2" the word is an answer.
+            if not _matches(present, r"[.:/-]|^(True|False)$").any():
+                return None
+        if not known.any():
+            return None
+        if _matches(present, "(?i)^(true|false)$")[known].all():
+            flags = pc.equal(pc.utf8_lower(present), "true").take(codes)
+            return pd.array(flags.to_pandas(), "boolean" if flags.null_count else bool)
+        rows = codes.fill_null(-1).to_numpy()
+        is_date = _matches(present, dates.DATE)
+        if is_date.any():
+            parsed = self._dates(name, pc.if_else(is_date, present, None))
+            self._refuse_strays(name, known & parsed.isna(), is_date, rows, "dates")
+            return None if parsed[known].isna().any() else parsed.take(rows, allow_fill=True)
+        if (spans := dates.clock_times(present)) is not None:
+            return spans.take(rows, allow_fill=True)
+        return self._numbers(name, present, known, rows, last_try)
+
+    def _dates(self, name: str, texts: pa.Array) -> Any:
+        readings = dates.readings(texts, name)
+        if len(readings) == 1:
+            self._day_first.update(order for order in readings if order is not None)
+            return next(iter(readings.values()))
+        order = self.settings.day_first
+        if order is None and len(self._day_first) != 1:
+            raise _Undecided(
+                f"The dates in column `{name}` of {self.what} could have the day or the month "
+                "first. Pass --day-first or --month-first, or set `day_first` under [read]."
+            )
+        return readings[min(self._day_first) if order is None else order]
+
+    def _numbers(
+        self, name: str, texts: pa.Array, known: np.ndarray, rows: np.ndarray, last_try: bool
+    ) -> Any:
+        if _matches(texts, _CODE).any():
+            return None
+        many = known.sum() > _FEW
+        if many:
+            texts = pc.replace_substring_regex(texts, _UNIT, "")
+        texts = pc.replace_substring(texts, "\N{MINUS SIGN}", "-")
+        tagged = _matches(texts, _TAG)
+        fits = {mark: _matches(texts, pattern) | tagged for mark, pattern in _NUMBER.items()}
+        marks = [mark for mark in fits if fits[mark][known].all()]
+        if not marks:
+            good = max(fits.values(), key=np.sum)
+            measured = good.sum() > _FEW or (good & _matches(texts, r"\.")).sum() > 1
+            if measured and not _matches(texts, _CODE_LIKE)[known & ~good].all():
+                self._refuse_strays(name, known & ~good, good, rows, "numbers")
+            return None
+        if marks == [","] and self._separator == "," and not (many or self.settings.decimal):
+            return None  # Answers such as "1,2" and "1,3".
+        if not _matches(texts, r"\d[.,]|[.,]\d").any():
+            mark = "."
+        elif len(marks) == 1:
+            self._marks.add(mark := marks[0])
+        else:
+            mark = self._decide_mark(name, _matches(texts, ",").any(), last_try)
+        texts = pc.if_else(tagged, self._tag_numbers(name, texts, tagged), texts)
+        groups = f"[{',' if mark == '.' else '.'}{_SPACES}]|^\\+"
+        texts = pc.replace_substring(pc.replace_substring_regex(texts, groups, ""), ",", ".")
+        cells = texts.take(pa.array(rows, mask=rows < 0))
+        return _narrowest(pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False), cells)
+
+    def _tag_numbers(self, name: str, texts: pa.Array, tagged: np.ndarray) -> pa.Array:
+        numbers = np.zeros(len(texts), np.int64)
+        numbers[tagged] = [TAGGED_MISSING[tag[1]] for tag in texts.filter(tagged).to_pylist()]
+        if tagged.any():
+            self._notes[name] = Notes(missing=tuple(sorted(numbers[tagged].tolist())))
+        return pa.array(numbers).cast(texts.type)
+
+    def _decide_mark(self, name: str, has_comma: bool, last_try: bool) -> str:
+        if not has_comma and self._separator == ",":
+            return "."
+        if self.settings.decimal:
+            return self.settings.decimal
+        if last_try and len(self._marks) == 1:
+            return min(self._marks)
+        if last_try and not (has_comma or self._marks or self._separator == ";"):
+            return "."
+        raise _Undecided(
+            f"In column `{name}` of {self.what}, the {'comma' if has_comma else 'point'} could "
+            "mark decimals or thousands. Give the decimal mark with --decimal, or as `decimal` "
+            "under [read]."
+        )
+
+    def _refuse_strays(
+        self, name: str, stray: np.ndarray, good: np.ndarray, rows: np.ndarray, kind: str
+    ) -> None:
+        """One typing slip must not turn a measurement into labels, unnoticed."""
+        strays = np.flatnonzero(np.append(stray, False)[rows])
+        if 0 < len(strays) < np.append(good, False)[rows].sum():
+            raise InputError(
+                f"Column `{name}` of {self.what} holds {kind}, but also other text in "
+                f"{len(strays)} of its cells, first in row {self._row_numbers[strays[0]]}. "
+                "Correct those cells, or under [read] list their spellings in `missing` or the "
+                "column in `text`."
+            )
+
+
+def _matches(texts: pa.Array, pattern: str) -> np.ndarray:
+    found = pc.match_substring_regex(texts, pattern)
+    return found.fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def _narrowest(numbers: np.ndarray, cells: pa.Array) -> Any:
+    """Give integers too large for float64 from their digits."""
+    if (np.abs(numbers) >= 2.0**53).any():
+        for kind, dtype in ((pa.int64(), "Int64"), (pa.uint64(), "UInt64")):
+            try:
+                integers = pd.array(pc.cast(cells, kind).to_pylist(), dtype)
+            except pa.ArrowInvalid:
+                continue
+            return integers if cells.null_count else integers.to_numpy(dtype.lower())
+        if _matches(cells, r"^\d+$").sum() == len(cells) - cells.null_count:
+            return pd.array(cells, "str")
+    return whole_as_integers(numbers)
+
+
+def whole_as_integers(numbers: np.ndarray) -> Any:
+    """Give whole numbers as int64, or Int64 with gaps, so that 12 and 12.0 read alike."""
+    missing = np.isnan(numbers)
+    filled = np.where(missing, 0, numbers)
+    if missing.all() or (np.rint(filled) != filled).any() or np.abs(filled).max() >= 2.0**53:
+        return numbers if numbers.flags.writeable else numbers.copy()
+    integers = filled.astype(np.int64)
+    return pd.arrays.IntegerArray(integers, missing) if missing.any() else integers
