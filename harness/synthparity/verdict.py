@@ -1,13 +1,17 @@
 """Checks and verdicts, as every judging command stores them in ``result.json``."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
+
+from synthparity import __version__
 
 Verdict = Literal["pass", "review", "fail"]
 
 _SEVERITY: tuple[Verdict, ...] = ("pass", "review", "fail")
 EXIT_STATUS: Mapping[Verdict, int] = {"pass": 0, "fail": 1, "review": 3}
+FEWEST_PEOPLE = 3
+"""No report or result shows a label, value or cell that fewer real people share."""
 
 
 @dataclass(frozen=True)
@@ -41,3 +45,15 @@ class Check:
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
     """Give the most severe verdict. No evidence at all is ``review``."""
     return max(verdicts, key=_SEVERITY.index, default="review")
+
+
+def result_of(command: str, format: int, checks: Sequence[Check], **more: Any) -> dict[str, Any]:
+    """Give the content of a judging command's ``result.json``."""
+    return {
+        "format": format,
+        "command": command,
+        "synthparity": __version__,
+        "verdict": worst(check.verdict for check in checks),
+        "checks": [check.to_dict() for check in checks],
+        **more,
+    }

@@ -178,7 +178,7 @@ def syn(
 
 def _joined(chunks: list[pd.DataFrame]) -> pd.DataFrame:
     whole = pd.concat(chunks, ignore_index=True)
-    # Stand-ins for identifiers have other categories in each chunk, and concat then drops the dtype.
+    # Stand-ins for identifiers have other categories in each chunk, so concat drops the dtype.
     for position, dtype in enumerate(chunks[0].dtypes):
         if isinstance(dtype, pd.CategoricalDtype) and whole.dtypes.iloc[position] != dtype:
             whole.isetitem(position, whole.iloc[:, position].astype("category"))

@@ -323,7 +323,7 @@ def _weigh_numbers(
 def _best_split(
     p: Problem, s: Scratch, start: int, end: int, mean: float, impurity: float, width: int
 ) -> tuple[int, int]:
-    """Return the best predictor, or -1, and the rows below its cut. A factor's is in ``s.sides``."""
+    """Return the best predictor (or -1) and the rows below its cut; levels go in ``s.sides``."""
     n, many, tried = end - start, p.n_classes > 2, s.tried
     totals, left, sides = s.counts[1][:width], s.sums[0], s.sides[0]
     for i in range(n - p.minbucket):

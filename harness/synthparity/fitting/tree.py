@@ -34,8 +34,8 @@ class Tree:
     sides: np.ndarray = field(repr=False)
 
     def rows_of(self, node: int) -> np.ndarray:
-        """Give the fitting rows in a node."""
-        return self.members[self.nodes[node, START] : self.nodes[node, END]]
+        """Give the fitting rows in a node, in rising order."""
+        return np.sort(self.members[self.nodes[node, START] : self.nodes[node, END]])
 
     def route(self, values: np.ndarray) -> np.ndarray:
         """Give the node that each row of ``values`` (variables, rows) reaches.

@@ -74,7 +74,8 @@ def multi_disclosure(
     if not (others := [name for name in names if name not in keys]):
         raise InputError("Every column is a key, which leaves no target. Use fewer keys.")
     intruder = _Intruder(tables, keys, options or Options())
-    return MultiDisclosure(keys, attrib_meas, tuple(map(intruder.disclosure, others)))
+    found = tuple(map(intruder.disclosure, others))
+    return MultiDisclosure(keys, attrib_meas, found, tables.left_out(targets))
 
 
 class _Intruder:
@@ -120,8 +121,9 @@ class _Intruder:
             s, s_total = counts[i], of_key(counts[i])
             guess, correct = s / np.maximum(s_total, 1), d * pure[i]
             found, disclosed = d @ (s_total > 0), correct.sum()
+            in_synthesis = d @ (self._totals[i, key] > 0)
             attribute = (
-                *(100 * (d @ pure[0]) / n, 100 * (s @ pure[i]) / k, 100 * found / n),
+                *(100 * (d @ pure[0]) / n, 100 * (s @ pure[i]) / k, 100 * in_synthesis / n),
                 *(100 * (d @ (of_key(pure[i]) > 0)) / n, 100 * disclosed / n),
                 *(100 * (correct @ pure[0]) / n, correct.max()),
                 disclosed / (np.count_nonzero(correct) or np.nan),

@@ -100,6 +100,7 @@ class MultiDisclosure(Result):
     keys: tuple[str, ...]
     attrib_meas: str
     disclosures: tuple[Disclosure, ...]
+    notes: tuple[str, ...]
 
     def __getitem__(self, target: object) -> Disclosure:
         return {found.target: found for found in self.disclosures}[str(target)]
@@ -134,3 +135,4 @@ class MultiDisclosure(Result):
         yield f"Disclosure from {', '.join(self.keys)}, in % of original rows"
         yield f"Unique in the original (UiO): {self.UiO:.2f}. Replicated (repU): {self.repU:.2f}."
         yield self.to_frame().rename_axis(None)
+        yield from self.notes

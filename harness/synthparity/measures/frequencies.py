@@ -70,6 +70,7 @@ class Comparison(Result):
     by: tuple[str, ...]
     groups: tuple[tuple[str, ...], ...]
     utility: TablesUtility
+    notes: tuple[str, ...]
 
     @property
     def vars(self) -> tuple[str, ...]:
@@ -118,6 +119,7 @@ class Comparison(Result):
         yield self.tab_utility
         within = f" by {', '.join(self.by)}" if self.by else ""
         yield f"`.tables` has the {self.stat}{within}, and `.plot()` draws them."
+        yield from self.notes
 
 
 def compare(
@@ -137,7 +139,7 @@ def compare(
     utility = utility_tables(tables, "oneway", names, ngroups=ngroups)
     group, groups = _groups(tables, by, ngroups)
     columns = tuple(_frequencies(tables, name, breaks, group, len(groups)) for name in names)
-    return Comparison(columns, stat, by, groups, utility)
+    return Comparison(columns, stat, by, groups, utility, tables.left_out(vars))
 
 
 def _groups(

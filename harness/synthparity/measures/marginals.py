@@ -1,5 +1,7 @@
 """Statistics of single columns."""
 
+import math
+
 import numpy as np
 
 from synthparity.jit import kernel
@@ -66,14 +68,19 @@ def ks_test(original: np.ndarray, synthetic: np.ndarray) -> tuple[float, float]:
 
     The p-value comes from the limiting distribution, as in R's ``ks.test(exact = FALSE)``.
     """
-    from scipy.special import kolmogorov
-
     first, second = (np.sort(ordinary(np.asarray(x, float))) for x in (original, synthetic))
     if len(first) == 0 or len(second) == 0:
         return np.nan, np.nan
     distance = ks_distance(first, second)
     size = len(first) * len(second) / (len(first) + len(second))
-    return distance, float(kolmogorov(np.sqrt(size) * distance))
+    return distance, _kolmogorov_tail(math.sqrt(size) * distance)
+
+
+def _kolmogorov_tail(x: float) -> float:
+    if x >= 1:
+        return 2 * sum((-1) ** (j - 1) * math.exp(-2 * (j * x) ** 2) for j in range(1, 6))
+    # R stops this series after one term. That errs by under 4e-5, and only where p exceeds 0.26.
+    return 1 - math.sqrt(2 * math.pi) / x * math.exp(-((math.pi / x) ** 2) / 8) if x else 1.0
 
 
 @kernel

@@ -23,12 +23,15 @@ class Tables:
         Missing codes, besides those that the schema declares.
     not_synthesised
         Columns that keep their real values in the synthetic tables.
+    absent
+        Columns of the caller's original that the synthetic tables lack.
     """
 
     original: Table
     synthetic: Sequence[Table]
     cont_na: ContNa | None = field(default=None, repr=False)
     not_synthesised: tuple[str, ...] = ()
+    absent: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if len(self.synthetic) == 0:
@@ -76,6 +79,21 @@ class Tables:
         if repeated := [name for name in names if names.count(name) > 1]:
             raise InputError(f"`{repeated[0]}` is in `{where}` twice. Name it once.")
         return names
+
+    def left_out(self, chosen: Sequence[Hashable] | None) -> tuple[str, ...]:
+        """Say, for a result's notes, which columns ``names`` passes over by default."""
+        if chosen is not None:
+            return ()
+        measured = {column.name for column in measured_columns(self.schema)}
+        passed_over = {
+            "identifiers or free text": [n for n in self.schema.names if n not in measured],
+            "not in the synthetic data": self.absent,
+        }
+        return tuple(
+            f"Left out, as {why}: {', '.join(names)}."
+            for why, names in passed_over.items()
+            if names
+        )
 
     @cached_property
     def _bounds(self) -> list[tuple[int, int]]:

@@ -122,6 +122,7 @@ class TablesUtility(Result):
     plot_stat: str
     nworst: int
     n_possible: int
+    notes: tuple[str, ...]
 
     def to_frame(self) -> pd.DataFrame:
         """Give a row per table, named by its columns, and a column per statistic."""
@@ -160,6 +161,7 @@ class TablesUtility(Result):
         yield f"The worst by {self.plot_stat}:"
         yield self._worst()[shown]
         yield _READING
+        yield from self.notes
 
 
 def utility_tables(
@@ -195,8 +197,10 @@ def utility_tables(
         parts = [groupings[name] for name in combination]
         original, *synthetic = _count(tables, parts, *crossed(parts), use_na)
         row[:] = [table_statistics(original, counts, k_syn) for counts in synthetic]
-    means, m = values.mean(axis=1), len(tables.synthetic)
-    return TablesUtility(names, chosen, TABLE_STATISTICS, means, m, plot_stat, nworst, possible)
+    means, m, notes = values.mean(axis=1), len(tables.synthetic), tables.left_out(vars)
+    return TablesUtility(
+        names, chosen, TABLE_STATISTICS, means, m, plot_stat, nworst, possible, notes
+    )
 
 
 def _count(

@@ -7,6 +7,7 @@ import numpy as np
 
 from synthparity.measures.grouping import crossed, exact
 from synthparity.measures.result import Block, Mean, Scores
+from synthparity.measures.statistic import measured_columns
 from synthparity.measures.tables import Tables
 
 _NAMES = (
@@ -59,7 +60,22 @@ class ReplicatedUniques(Scores):
 
 def replicated_uniques(tables: Tables, keys: Sequence[str] | None = None) -> ReplicatedUniques:
     """Count unique key combinations; see :func:`synthparity.replicated_uniques`."""
-    names = tables.names(keys, "keys")
+    results = [_count(tables, names) for names in key_sets(tables, keys)]
+    return max(results, key=lambda result: result.replicated_uniques)
+
+
+def key_sets(tables: Tables, keys: Sequence[str] | None) -> list[tuple[str, ...]]:
+    """Give ``keys``, or else all columns both with and without identifiers and free text.
+
+    A fresh identifier would hide every copied row, and a copied one may be what makes it unique.
+    """
+    if keys is not None:
+        return [tables.names(keys, "keys")]
+    measured = tuple(column.name for column in measured_columns(tables.schema))
+    return [names for names in dict.fromkeys([measured, tables.schema.names]) if names]
+
+
+def _count(tables: Tables, names: tuple[str, ...]) -> ReplicatedUniques:
     key, bound = crossed([exact(tables, name) for name in names])
     original, *synthetic = tables.split(key)
     in_original = np.bincount(original, minlength=bound)

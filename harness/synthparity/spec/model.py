@@ -1,6 +1,6 @@
 """The Spec: every choice that a user can make about a synthesis, for either engine."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Annotated, Any
 
 import pandas as pd
@@ -53,6 +53,24 @@ class Spec(Settings):
     columns: dict[Name, ColumnSettings] = Field(default_factory=dict)
     read: ReadSettings = ReadSettings()
 
+    def without(self, dropped: Collection[str], names: Sequence[str]) -> "Spec":
+        """Give the Spec for the table with columns ``names`` once ``dropped`` are taken out."""
+        if not dropped:
+            return self
+        spec = self
+        if isinstance(self.method, tuple) and len(self.method) == len(names):
+            spec = self.changed(method=dict(zip(names, self.method, strict=True)))
+
+        def kept(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {name: item for name, item in value.items() if name not in dropped}
+            return tuple(n for n in value if n not in dropped) if isinstance(value, tuple) else value
+
+        changes = {name: kept(getattr(spec, name)) for name in _BY_COLUMN}
+        if matrix := changes["predictor_matrix"]:
+            changes["predictor_matrix"] = {name: kept(used) for name, used in matrix.items()}
+        return spec.changed(**changes)
+
     @model_validator(mode="before")
     @classmethod
     def _gather_options(cls, given: Any) -> Any:
@@ -68,6 +86,8 @@ class Spec(Settings):
         return {**fields, "options": options}
 
 
+# The fields that list columns or are keyed by them.
+_BY_COLUMN = ("method", "visit_sequence", "predictor_matrix", "cont_na", "keep", "columns")
 _METHODS_WITH_OPTIONS = frozenset(
     {"cart", "ctree", "survctree", "rf", "bag", "ranger", "polyreg", "polr", "catall", "ipf"}
 )

@@ -1,5 +1,6 @@
 """From DataFrames to encoded tables and back."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -35,7 +36,8 @@ def align(original: Table, others: Sequence[pd.DataFrame]) -> list[Table]:
         notes = notes_of(other)
         values = np.empty((len(schema), len(other)))
         for column, numbers, new in zip(schema, values, added, strict=True):
-            name = column.name if column.name in cells_of else _respelt(column.name, names, notes)
+            name = column.name
+            name = name if name in cells_of else _respelt(name, names, notes, schema)
             if column.levels is None:
                 numbers[:] = _numbers(column, cells_of[name])
             else:
@@ -81,11 +83,14 @@ def _released_notes(column: Column, numbers: np.ndarray) -> Notes:
     return replace(notes, value_labels=kept)
 
 
-def _respelt(name: str, names: Sequence[str], notes: dict[str, Notes]) -> str:
+def _respelt(name: str, names: Sequence[str], notes: dict[str, Notes], schema: Schema) -> str:
     """Find a column whose name a file format trimmed, or replaced and kept as its label."""
     for other in names:
-        if name.strip() in (other.strip(), notes.get(other, NO_NOTES).label):
+        spellings = (other.strip(), notes.get(other, NO_NOTES).label)
+        if name.strip() in spellings and other not in schema.names:
             return other
+    if (legal := re.sub(r"\W", "_", name)) in names and legal not in schema.names:
+        return legal
     raise InputError(
         f"A {_OTHER} lacks the original's column `{name}`. Add it, or drop it from the original."
     )

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from numbers import Number
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -54,6 +55,7 @@ def meaning(label: Any) -> Any:
     if isinstance(label, Number):
         return label
     text = (label.decode(errors="replace") if isinstance(label, bytes) else str(label)).strip()
+    text = normalize("NFC", text)
     if _NUMBER.fullmatch(text):
         number = Decimal(text)
         return int(number) if number == number.to_integral_value() else float(number)

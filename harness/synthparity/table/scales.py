@@ -139,8 +139,12 @@ def to_cells(numbers: np.ndarray, scale: Scale, dtype: Any, decimals: int | None
             return numbers.astype(dtype)
         return pd.Series(numbers.astype(scale.storage)).astype(dtype).array
     missing = np.isnan(numbers)
-    integers = np.clip(np.rint(np.where(missing, 0, numbers)), *_bounds(scale))
-    integers = integers.astype(scale.storage)
+    whole = np.rint(np.where(missing, 0, numbers))
+    if scale.exact is None and not _within(whole, scale).all():
+        # A rule's value or a stand-in may not fit a narrow type. Clipping would change it.
+        scale = replace(scale, storage="int64")
+        dtype = np.dtype("int64") if isinstance(dtype, np.dtype) else pd.Int64Dtype()
+    integers = np.clip(whole, *_bounds(scale)).astype(scale.storage)
     if scale.exact is not None:
         integers = _swap(numbers, *scale.exact, integers)
     plain = isinstance(dtype, np.dtype) and dtype.kind != "O"

@@ -6,7 +6,7 @@ import numpy as np
 
 from synthparity.errors import InputError
 from synthparity.spec import ColumnPlan, Draw, Engine, Model, Plan, Spec
-from synthparity.spec.columns import asked_methods, visit_sequence
+from synthparity.spec.columns import asked_methods
 from synthparity.table import Column, Schema, Table
 
 
@@ -68,14 +68,5 @@ def protect(engine: Engine, original: Table, spec: Spec) -> Model:
         )
     if not shown:
         raise InputError("Every column is an identifier or free text; nothing is left to model.")
-    inner = spec.changed(
-        method={name: methods[name] for name in shown},
-        visit_sequence=[name for name in visit_sequence(spec, schema) if name in shown],
-        predictor_matrix={
-            response: [name for name in listed if name not in hidden]
-            for response, listed in (spec.predictor_matrix or {}).items()
-            if response not in hidden
-        },
-        cont_na={name: codes for name, codes in spec.cont_na.items() if name not in hidden},
-    )
+    inner = spec.without(hidden, schema.names)
     return ProtectedModel(engine(original.select(shown), inner), original, frozenset(hidden))

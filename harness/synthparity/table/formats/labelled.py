@@ -59,7 +59,9 @@ def _declared(name: str, cells: pd.Series, meta: Any) -> tuple[pd.Series, Notes]
         cells = cells.astype("str").replace("", np.nan)
     elif form in scales.DATES:
         cells = pd.to_datetime(cells).dt.as_unit("us")
-    elif form not in scales.CLOCKED:
+    elif form == "time":
+        cells = cells.where(cells.notna(), None)
+    else:
         tags = {tag: _tag_code(tag) for tag in meta.missing_user_values.get(name, [])}
         cells = cells.astype(object).replace(tags) if tags else cells
         if any(hasattr(cell, "isoformat") for cell in (cells.dropna() if tags else ())):

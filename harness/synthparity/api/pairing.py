@@ -1,0 +1,115 @@
+"""From what a user passes as ``(original, synthetic)`` to tables that can be measured."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, Protocol
+
+import pandas as pd
+
+from synthparity.errors import InputError, unknown
+from synthparity.measures.tables import Tables
+from synthparity.spec import Spec
+from synthparity.spec.plan import Plan
+from synthparity.table import align, encode
+from synthparity.table.files import as_frame
+from synthparity.table.infer import checked_names
+from synthparity.table.notes import notes_of
+
+Source = pd.DataFrame | str | Path
+Columns = Hashable | Sequence[Hashable]
+Codes = Mapping[Any, Any]
+
+
+class Release(Protocol):
+    """A result of ``syn`` or ``sdc``."""
+
+    @property
+    def tables(self) -> Sequence[pd.DataFrame]:
+        """The synthetic tables."""
+
+
+Synthetic = Source | Sequence[Source] | Release
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Pairing:
+    """The frames that a user gave, with the spec and plan that made them where these are known."""
+
+    original: pd.DataFrame
+    synthetic: tuple[pd.DataFrame, ...]
+    spec: Spec
+    plan: Plan | None
+
+    def encoded(
+        self, needed: Iterable[str] | None = None, not_synthesised: Columns | None = None
+    ) -> Tables:
+        """Encode the ``needed`` columns; by default, those that the synthetic tables have too."""
+        names = checked_names(self.original, "The original table")
+        kept_real = listed(not_synthesised)
+        if kept_real is None and self.plan is not None:
+            kept_real = [column.name for column in self.plan.columns if column.method == ""]
+        wanted = self._shared(names) if needed is None else list(needed)
+        for name in (*wanted, *(listed(not_synthesised) or ())):
+            if name not in names:
+                raise unknown("column", name, names)
+        if not wanted:
+            raise InputError("There is no column to measure. Name at least one.")
+        chosen = [name in wanted for name in names]
+        settings = {name: given for name, given in self.spec.columns.items() if name in wanted}
+        encoded = encode(self.original if all(chosen) else self.original.loc[:, chosen], settings)
+        original, *synthetic = align(encoded, self.synthetic)
+        cont_na = {name: codes for name, codes in self.spec.cont_na.items() if name in wanted}
+        absent = tuple(name for name in names if needed is None and name not in wanted)
+        return Tables(original, synthetic, cont_na, tuple(kept_real or ()), absent)
+
+    def _shared(self, names: list[str]) -> list[str]:
+        found = set()
+        for frame in self.synthetic:
+            found |= {name.strip() for name in checked_names(frame, "A synthetic table")}
+            found |= {str(note.label) for note in notes_of(frame).values()}
+        shared = [name for name in names if name.strip() in found]
+        if self.synthetic and not shared:
+            raise InputError(
+                "The original and synthetic tables have no column name in common. Check the headers."
+            )
+        return shared if self.synthetic else names
+
+
+def pair(original: Source, synthetic: Synthetic, cont_na: Codes | None = None) -> Pairing:
+    """Read any paths. ``cont_na`` adds to the missing codes that a result of ``syn`` carries."""
+    spec, plan, sources = Spec(), None, synthetic
+    if isinstance(synthetic, pd.DataFrame | str | PathLike):
+        sources = [synthetic]
+    elif hasattr(synthetic, "tables"):
+        sources = synthetic.tables
+        spec, plan = getattr(synthetic, "spec", spec), getattr(synthetic, "plan", None)
+    if not isinstance(original, pd.DataFrame | str | PathLike):
+        raise InputError(
+            f"`original` must be a DataFrame or a path, not {type(original).__name__}. "
+            "It comes first here, whereas R takes the synthetic data first."
+        )
+    if not isinstance(sources, Sequence) or not all(
+        isinstance(source, pd.DataFrame | str | PathLike) for source in sources
+    ):
+        raise InputError(
+            "`synthetic` must be a DataFrame, a path, a list of these, or a result of `syn`."
+        )
+    frame = as_frame(original, spec.read)
+    if cont_na is not None:
+        given, names = Spec(cont_na=cont_na).cont_na, checked_names(frame, "The original table")
+        for name in given.keys() - set(names):
+            raise unknown("column", name, names, "`cont_na`")
+        spec = spec.changed(cont_na={**spec.cont_na, **given})
+    return Pairing(frame, tuple(as_frame(source, spec.read) for source in sources), spec, plan)
+
+
+def several(value: Any) -> list[Any]:
+    """Accept one item where a list is expected, as R does."""
+    return list(value) if pd.api.types.is_list_like(value) else [value]
+
+
+def listed(columns: Columns | None) -> list[str] | None:
+    """Give one column's name, or several, as a list of text."""
+    return None if columns is None else [str(name) for name in several(columns)]

@@ -1,0 +1,106 @@
+"""One computation done in both Python and R on a fixed pair of tables, and how it is judged."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from synthparity.measures.tables import Tables
+from synthparity.rbridge import call, neutral_name
+from synthparity.verdict import Check
+
+FAMILY = "measures"
+Figures = Mapping[str, Any]
+"""Numbers, or arrays of them, by the statistic's name."""
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """The largest gap allowed: relative for figures above 1, absolute below."""
+
+    name: str
+    limit: float
+
+
+EXACT = Tolerance("exact", 1e-8)
+ITERATIVE = Tolerance("iterative fit", 1e-6)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A measure with its arguments.
+
+    Attributes
+    ----------
+    measure
+        R runs the function ``measures_<measure>`` of a file in ``r/``, through ``measures_run``.
+    pair, arguments
+        The name of the tables, and R's arguments, with neutral names.
+    python
+        Gives our figures. Each figure of R's must be among them.
+    differences
+        Statistics on which R is known to be wrong here, with the ids of those differences.
+    """
+
+    measure: str
+    variant: str
+    pair: str
+    arguments: Mapping[str, Any]
+    python: Callable[[Tables], Figures]
+    tolerance: Tolerance = EXACT
+    differences: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        """The name of its check, and of its recorded figures."""
+        return f"{self.measure}: {self.variant} ({self.pair})"
+
+    def run_r(self, tables: Tables) -> Figures:
+        """Give live R's figures."""
+        neutral = {name: neutral_name(at) for at, name in enumerate(tables.schema.names)}
+        return call(
+            "measures_run",
+            self.measure,
+            tables.original,
+            list(tables.synthetic),
+            {neutral[name]: codes for name, codes in tables.codes.items() if codes},
+            self.arguments,
+            [neutral[name] for name in tables.not_synthesised],
+        )
+
+    def judge(self, tables: Tables, theirs: Figures) -> Check:
+        """Compare our figures with R's. Undefined figures agree only with undefined ones."""
+        ours = self.python(tables)
+        compared = [name for name in theirs if name not in self.differences]
+        gaps = {name: _gap(ours.get(name), theirs[name]) for name in compared}
+        count = sum(np.size(theirs[name]) for name in compared)
+        wrong = [name for name, gap in gaps.items() if gap > self.tolerance.limit]
+        largest = max(gaps.values(), default=np.inf)
+        if wrong or not count:
+            message = f"`{self.measure}` differs from R's in {', '.join(wrong) or 'every figure'}."
+        else:
+            message = f"All {count} figures equal R's to {self.tolerance.limit:g}."
+        for name, difference in self.differences.items():
+            message += f" {name} is left out: known difference {difference}."
+        figures = {
+            "measure": self.measure,
+            "compared": count,
+            "largest_gap": float(largest) if np.isfinite(largest) else None,
+            "tolerance": self.tolerance.limit,
+            "tolerance_name": self.tolerance.name,
+            "failed": wrong,
+            "known_differences": dict(self.differences),
+        }
+        return Check(self.name, FAMILY, "fail" if wrong or not count else "pass", message, figures)
+
+
+def _gap(ours: Any, theirs: Any) -> float:
+    if ours is None or np.size(ours) != np.size(theirs):
+        return np.inf
+    ours, theirs = (np.array(figures, float).ravel() for figures in (ours, theirs))
+    defined = np.isfinite(theirs)
+    if not np.array_equal(np.isfinite(ours), defined):
+        return np.inf
+    gaps = np.abs(ours[defined] - theirs[defined]) / np.maximum(np.abs(theirs[defined]), 1)
+    return float(gaps.max(initial=0))
