@@ -25,6 +25,8 @@ class Task:
         An instance of the method's options class.
     proper
         Whether the fit should include the uncertainty of its parameters.
+    denominator
+        For a count with ``denom``, the variable that holds its number of trials.
     """
 
     features: Features
@@ -34,6 +36,7 @@ class Task:
     rows: np.ndarray | None
     options: Any
     proper: bool
+    denominator: int | None = None
 
     @property
     def target(self) -> int:
@@ -75,7 +78,17 @@ class Method:
 
 _METHODS: dict[str, Method] = {}
 # Ours are imported when first used, so that a tree does not wait for scipy.
-_MODULE_OF = {"sample": "sample", "cart": "cart"}
+_MODULES = {
+    "sample": ("sample",),
+    "cart": ("cart",),
+    "ctree": ("ctree", "survctree"),
+    "forests": ("rf", "bag", "ranger"),
+    "linear": ("norm", "normrank", "lognorm", "sqrtnorm", "cubertnorm", "pmm"),
+    "logistic": ("logreg", "polyreg", "polr"),
+    "groups": ("nested", "satcat"),
+    "crosstab": ("catall", "ipf"),
+}
+_MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
 
 
 def register_method(
