@@ -41,6 +41,18 @@ class Check:
         head = {"name": self.name, "family": self.family, "verdict": self.verdict}
         return {**head, "message": self.message, **self.figures}
 
+    @classmethod
+    def from_dict(cls, item: Mapping[str, Any]) -> "Check":
+        """Undo :meth:`to_dict`."""
+        figures = dict(item)
+        name, family, verdict, message = map(figures.pop, ("name", "family", "verdict", "message"))
+        return cls(name, family, verdict, message, figures)
+
+
+def worst_first(items: Iterable[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
+    """Sort stored checks, or anything else with a ``"verdict"``, keeping the order of equals."""
+    return sorted(items, key=lambda item: -_SEVERITY.index(item["verdict"]))
+
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
     """Give the most severe verdict. No evidence at all is ``review``."""
@@ -48,7 +60,10 @@ def worst(verdicts: Iterable[Verdict]) -> Verdict:
 
 
 def result_of(command: str, format: int, checks: Sequence[Check], **more: Any) -> dict[str, Any]:
-    """Give the content of a judging command's ``result.json``."""
+    """Give the content of a judging command's ``result.json``.
+
+    ``remarks``, if given, are sentences that every summary shows beside the verdict.
+    """
     return {
         "format": format,
         "command": command,

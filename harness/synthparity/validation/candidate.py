@@ -52,7 +52,9 @@ class CandidateModel:
         try:
             inspect.signature(self.function).bind(None, 0, **self._spec_argument())
         except TypeError:
-            raise InputError("A candidate is a function of (original, seed), and optionally spec.") from None
+            raise InputError(
+                "A candidate is a function of (original, seed), and optionally spec."
+            ) from None
 
     @property
     def plan(self) -> Plan:
@@ -75,17 +77,23 @@ class CandidateModel:
                 # Its message may quote the data, so the result holds only where it happened.
                 where = inspect.trace(0)[-1]
                 place = f"{os.path.basename(where.filename)}, line {where.lineno}"
-                raise CandidateError(f"the candidate raised {type(error).__name__} ({place}) for seed {seed}") from error
+                raise CandidateError(
+                    f"the candidate raised {type(error).__name__} ({place}) for seed {seed}"
+                ) from error
 
     def _encoded(self, returned: object, k: int) -> Table:
         if not isinstance(returned, pd.DataFrame):
-            raise CandidateError(f"the candidate returned a {type(returned).__name__}, not a DataFrame")
+            raise CandidateError(
+                f"the candidate returned a {type(returned).__name__}, not a DataFrame"
+            )
         if len(returned) != k:
             raise CandidateError(f"the candidate returned {len(returned)} rows, and R {k}")
         try:
             table = align(self.original, [returned])[1]
         except InputError as error:
-            raise CandidateError(f"the candidate's table does not match the original: {error}") from error
+            raise CandidateError(
+                f"the candidate's table does not match the original: {error}"
+            ) from error
         for real, column in zip(self.original.schema, table.schema, strict=True):
             if column.n_levels > real.n_levels:
                 raise CandidateError(f"the candidate invents categories in `{column.name}`")

@@ -50,11 +50,17 @@ class Case:
         """The table that both engines get."""
         table = self._whole.select([n for n in self._whole.schema.names if n not in self.left_out])
         if table.n_rows < MIN_ROWS:
-            raise InputError(f"The table has {table.n_rows} rows; validation needs at least {MIN_ROWS}.")
+            raise InputError(
+                f"The table has {table.n_rows} rows; validation needs at least {MIN_ROWS}."
+            )
         if len(table.schema) < 2:
-            raise InputError("R synthpop needs at least two columns besides identifiers and free text.")
+            raise InputError(
+                "R synthpop needs at least two columns besides identifiers and free text."
+            )
         if self.target in self.left_out:
-            raise InputError(f"The target `{self.target}` is an identifier or free text. Choose another.")
+            raise InputError(
+                f"The target `{self.target}` is an identifier or free text. Choose another."
+            )
         if self.target is not None:
             table.schema.index(self.target, "the target")
         return table
@@ -62,7 +68,9 @@ class Case:
     @cached_property
     def engine_spec(self) -> Spec:
         """The Spec that both engines get: one unprotected release."""
-        return self.spec.without(self.left_out, self._whole.schema.names).changed(m=1, protect=False, seed=None)
+        return self.spec.without(self.left_out, self._whole.schema.names).changed(
+            m=1, protect=False, seed=None
+        )
 
     @cached_property
     def split(self) -> tuple[Table, Table]:

@@ -67,7 +67,10 @@ def cohort(n: int = 1329) -> pd.DataFrame:
     boy, month, term = happens(0.1), rng.randint(1, 13, n), noise()
     winter = np.isin(month, [1, 2, 3, 11, 12]) * 1.0
     size, risk, frail = 0.6 * term + 0.3 * boy + noise(0.75), noise(), noise()
-    length, weight = (50.3 + 2 * size + noise(0.8)).round(1), (3560 + 470 * size + noise(210)).round(-1)
+    length, weight = (
+        (50.3 + 2 * size + noise(0.8)).round(1),
+        (3560 + 470 * size + noise(210)).round(-1),
+    )
     head = gaps((35 + 1.1 * size + noise(0.9)).round(1), -2.8 - 1.2 * term)
     mother_age = (30 + noise(5)).clip(17, 47).round(1)
     sibling = happens((mother_age - 29) / 4)
@@ -103,7 +106,13 @@ def cohort(n: int = 1329) -> pd.DataFrame:
         "i.infections_hospital_care": flag(happens(0.7 * exposure - 0.5 * term - 2.8)),
         "i.infections_airway": grade(exposure + noise(), [-0.9, 0.4]),
     }
-    for name, base in (("gastric", -1.5), ("other", -2), ("fever", -0.8), ("roseola", -1.9), ("chickenpox", -3)):
+    for name, base in (
+        ("gastric", -1.5),
+        ("other", -2),
+        ("fever", -0.8),
+        ("roseola", -1.9),
+        ("chickenpox", -3),
+    ):
         table[f"i.infections_{name}"] = flag(happens(base + 0.6 * exposure))
     return pd.DataFrame(table)
 

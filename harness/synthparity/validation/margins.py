@@ -27,7 +27,9 @@ def floors(
             return statistic.unit / k
         name = statistic.columns[0]
         values = np.sort(ordinary(original[name], codes.get(name, ())))
-        step = _step_near(values, int(statistic.name[1:]) / 100, len(values) * min(k / original.n_rows, 1))
+        step = _step_near(
+            values, int(statistic.name[1:]) / 100, len(values) * min(k / original.n_rows, 1)
+        )
         return max(statistic.unit / k, _QUANTILE_STEPS * step)
 
     return np.array([floor(statistic) for statistic in statistics])
@@ -39,7 +41,9 @@ def _step_near(values: np.ndarray, probability: float, size: float) -> float:
     A quantile of coarse values sits still in most releases and then jumps a whole step.
     """
     reach = 4 * np.sqrt(probability * (1 - probability) / max(size, 1))
-    low, high = (np.clip([probability - reach, probability + reach], 0, 1) * len(values)).astype(int)
+    low, high = (np.clip([probability - reach, probability + reach], 0, 1) * len(values)).astype(
+        int
+    )
     # Only a value that many rows share holds a quantile still.
     near, counts = np.unique(values[low : high + 1], return_counts=True)
     heavy = counts >= max(2, reach * len(values) / 4)

@@ -17,6 +17,7 @@ from synthparity.validation.case import Case
 
 RELEASES = 100
 TRAINING_RELEASES = 40  # Classifiers are costly, so model accuracies use fewer.
+FILES = (store.MANIFEST, "models.json", "releases.parquet", "training.parquet")
 _LEVELS_R_FINISHES = 24
 
 
@@ -59,14 +60,18 @@ def run_live(case: Case, count: int = RELEASES, first_seed: int = 1) -> Referenc
     fixed = fit_r(case.original, spec.changed(proper=False))
     fits = fixed.fits()
     releases = run(case.original, count, "whole table")
-    training = run(case.split[0], min(count, TRAINING_RELEASES), "training rows") if case.target else []
+    training = (
+        run(case.split[0], min(count, TRAINING_RELEASES), "training rows") if case.target else []
+    )
     return Reference("live", found, first_seed, fixed.plan, fits, fixed.scales, releases, training)
 
 
 def save(reference: Reference, case: Case, folder: Path) -> None:
     """Write a reference, with what is needed to tell when it no longer applies."""
     seeds = {"first": reference.first_seed, "count": len(reference.releases)}
-    store.write_manifest(folder, {**_hashes(case), "seeds": seeds, "scales": dict(reference.scales)})
+    store.write_manifest(
+        folder, {**_hashes(case), "seeds": seeds, "scales": dict(reference.scales)}
+    )
     fits = {
         step: {part: values.tolist() for part, values in fit.items()}
         for step, fit in reference.fits.items()
@@ -93,7 +98,9 @@ def load(case: Case, folder: Path) -> Reference:
         versions=manifest["versions"],
         first_seed=manifest["seeds"]["first"],
         plan=_plan(models["plan"]),
-        fits={s: {part: np.array(v) for part, v in fit.items()} for s, fit in models["fits"].items()},
+        fits={
+            s: {part: np.array(v) for part, v in fit.items()} for s, fit in models["fits"].items()
+        },
         scales=manifest["scales"],
         releases=store.read_tables(folder / "releases.parquet", schema),
         training_releases=store.read_tables(training, schema) if case.target else [],
@@ -102,7 +109,9 @@ def load(case: Case, folder: Path) -> Reference:
 
 def _hashes(case: Case) -> dict[str, str]:
     # Defaults are left out, so that a new field does not outdate what users have recorded.
-    spec = case.engine_spec.model_dump(mode="json", exclude_defaults=True, exclude={"read", "columns"})
+    spec = case.engine_spec.model_dump(
+        mode="json", exclude_defaults=True, exclude={"read", "columns"}
+    )
     return {"input": store.fingerprint(case.original), "spec": store.fingerprint(spec)}
 
 

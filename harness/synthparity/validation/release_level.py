@@ -32,13 +32,17 @@ class Yardstick:
         ]
         self._accuracy = Accuracy(*case.split, case.target, self.codes) if case.target else None
 
-    def score(self, who: str, whole: Releases, count: int, training: Releases, fewer: int) -> list[Scores]:
+    def score(
+        self, who: str, whole: Releases, count: int, training: Releases, fewer: int
+    ) -> list[Scores]:
         """Give the scores of each family, from ``count`` releases and ``fewer`` of the training rows."""
         label = f"{self.case.name}: {who}"
         found = score(whole, count, self._measures, f"{label}, measures")
         families = [found.family(name) for name in ("marginals", "correlations", "information")]
         if accuracy := self._accuracy:
-            rows = fan_out(lambda i: accuracy(training(i), i), range(fewer), f"{label}, classifiers")
+            rows = fan_out(
+                lambda i: accuracy(training(i), i), range(fewer), f"{label}, classifiers"
+            )
             families.append(Scores(accuracy.statistics, np.array(rows)))
         return [family for family in families if family.statistics]
 
@@ -68,7 +72,9 @@ class FamilyOutcome:
 
 def judge(yardstick: Yardstick, r: list[Scores], candidate: list[Scores]) -> list[FamilyOutcome]:
     """Compare the candidate's scores with R's. A failure is corrected across all families."""
-    compared = [_compare(yardstick, *three) for three in zip(yardstick.original, r, candidate, strict=True)]
+    compared = [
+        _compare(yardstick, *three) for three in zip(yardstick.original, r, candidate, strict=True)
+    ]
     tests = sum(len(outcome.statistics) for outcome in compared)
     return [replace(outcome, verdicts=_verdicts(outcome.gaps, tests)) for outcome in compared]
 
@@ -85,18 +91,26 @@ def _compare(yardstick: Yardstick, original: Scores, r: Scores, candidate: Score
     # A statistic such as a correlation with a rare level exists in some releases only. How often
     # is compared as well, and is all that is compared where R mostly lacks it.
     usual = np.flatnonzero(defined[0].mean(0) >= _MOSTLY_DEFINED)
-    patchy = np.flatnonzero(~(defined[0].all(0) & defined[1].all(0)) & (defined[0].any(0) | defined[1].any(0)))
+    patchy = np.flatnonzero(
+        ~(defined[0].all(0) & defined[1].all(0)) & (defined[0].any(0) | defined[1].any(0))
+    )
     statistics = [r.statistics[j] for j in usual]
     floor = yardstick.floors(statistics)
-    spreads = _spreads([values[:, usual] for values in sides], floor) if family != "accuracy" else []
-    statistics += [replace(r.statistics[j], name=f"{r.statistics[j].name} exists", unit=1) for j in patchy]
+    spreads = (
+        _spreads([values[:, usual] for values in sides], floor) if family != "accuracy" else []
+    )
+    statistics += [
+        replace(r.statistics[j], name=f"{r.statistics[j].name} exists", unit=1) for j in patchy
+    ]
     statistics += [Statistic(family, "spread", ())] if spreads else []
     extra = np.array([margins.DEFINED] * len(patchy) + [margins.SPREAD] * bool(spreads))
     r_all, candidate_all = (
         np.column_stack([values[:, usual], known[:, patchy], *spreads[side : side + 1]])
         for side, (values, known) in enumerate(zip(sides, defined, strict=True))
     )
-    found = gaps(r_all, candidate_all, np.array(margins.DEVIATIONS[family]), np.concatenate([floor, extra]))
+    found = gaps(
+        r_all, candidate_all, np.array(margins.DEVIATIONS[family]), np.concatenate([floor, extra])
+    )
     real = np.concatenate([moments(original.values)[1][usual], np.full(len(extra), np.nan)])
     releases = {"r": len(r.values), "candidate": len(candidate.values)}
     return FamilyOutcome(family, tuple(statistics), real, found, (), releases)
@@ -113,7 +127,8 @@ def _spreads(sides: list[np.ndarray], floor: np.ndarray) -> list[np.ndarray]:
         return []
     scale = np.sqrt(r_variance + variance)[varying]
     distances = [
-        np.nan_to_num(np.abs(values - centre)[:, varying] / scale).mean(1) / np.sqrt(1 - 1 / len(values))
+        np.nan_to_num(np.abs(values - centre)[:, varying] / scale).mean(1)
+        / np.sqrt(1 - 1 / len(values))
         for values, centre in zip(sides, (r_mean, mean), strict=True)
     ]
     return [distance / distances[0].mean() for distance in distances]

@@ -34,7 +34,9 @@ def summarize(
                 "absolute_margin": bool(found.absolute[j]),
                 **{
                     name: None if rare else _number(value)
-                    for name, value in zip(("original", "r", "candidate", "margin"), values, strict=True)
+                    for name, value in zip(
+                        ("original", "r", "candidate", "margin"), values, strict=True
+                    )
                 },
                 "unit": None if rare else _number(statistic.unit),
             }
@@ -78,7 +80,11 @@ def _distances(outcome: FamilyOutcome) -> dict[str, float | None]:
     units = np.array([statistic.unit for statistic in outcome.statistics])
     r, candidate, real = outcome.gaps.r_mean, outcome.gaps.candidate_mean, outcome.original
     known = ~np.isnan(r + candidate + real)
-    pairs = {"candidate_r": candidate - r, "candidate_original": candidate - real, "r_original": r - real}
+    pairs = {
+        "candidate_r": candidate - r,
+        "candidate_original": candidate - real,
+        "r_original": r - real,
+    }
     return {
         name: _number(np.abs(difference / units)[known].mean()) if known.any() else None
         for name, difference in pairs.items()

@@ -10,7 +10,12 @@ _SURVEY_CODES = dict.fromkeys(("unempdur", "income", "nofriend", "nociga"), -8)
 CASES = (
     Case("wdbc", "cart on the Wisconsin breast cancer table", datasets.wdbc, target="diagnosis"),
     Case("anes96", "cart on a real election survey of mixed types", datasets.anes96, target="vote"),
-    Case("cohort", "cart on a simulated birth cohort with gaps", datasets.cohort, target="POS_antibodies"),
+    Case(
+        "cohort",
+        "cart on a simulated birth cohort with gaps",
+        datasets.cohort,
+        target="POS_antibodies",
+    ),
     Case(
         "sd2011",
         "cart on synthpop's own SD2011 survey",
@@ -19,8 +24,19 @@ CASES = (
         target="smoke",
         live_only=True,
     ),
-    Case("cart", "cart with gaps and a missing code (simulated)", datasets.clinic, _REFUSED, target="cost"),
-    Case("cart-proper", "cart with proper (simulated)", datasets.clinic, _REFUSED.changed(proper=True)),
+    Case(
+        "cart",
+        "cart with gaps and a missing code (simulated)",
+        datasets.clinic,
+        _REFUSED,
+        target="cost",
+    ),
+    Case(
+        "cart-proper",
+        "cart with proper (simulated)",
+        datasets.clinic,
+        _REFUSED.changed(proper=True),
+    ),
     Case(
         "cart-options",
         "cart with minbucket, cp and k (simulated)",
@@ -36,5 +52,10 @@ CASES = (
             predictor_matrix={"cost": ["ward", "age"], "age": ["bmi", "outcome"], "smoker": []},
         ),
     ),
-    Case("sample", "sample for every column (simulated)", datasets.clinic, _REFUSED.changed(method="sample")),
+    Case(
+        "sample",
+        "sample for every column (simulated)",
+        datasets.clinic,
+        _REFUSED.changed(method="sample"),
+    ),
 )

@@ -3,16 +3,15 @@
 A module here that names some ``METHODS`` compares their fits, in ``compare(pair)``.
 """
 
-import pkgutil
 from collections import Counter
 from collections.abc import Callable
 from functools import cache
-from importlib import import_module
 
 from synthparity.parallel import fan_out
 from synthparity.spec import Plan
 from synthparity.synth.engine import PythonModel
 from synthparity.synth.planning import Step
+from synthparity.validation.discovery import modules_in
 from synthparity.validation.model_level.agreement import Agreement, Pair
 from synthparity.validation.reference import Reference
 from synthparity.verdict import Check
@@ -22,8 +21,11 @@ _SHOWN = 20
 
 @cache
 def _comparers() -> dict[str, Callable[[Pair], Agreement]]:
-    modules = (import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__))
-    return {method: module.compare for module in modules for method in getattr(module, "METHODS", ())}
+    return {
+        method: module.compare
+        for module in modules_in(__name__)
+        for method in getattr(module, "METHODS", ())
+    }
 
 
 def check_plan(ours: Plan, theirs: Plan) -> Check:
@@ -34,9 +36,13 @@ def check_plan(ours: Plan, theirs: Plan) -> Check:
     for column in theirs.columns:
         mine = ours[column.name]
         if mine.method != column.method:
-            problems.append(f"`{column.name}`: the method is `{mine.method}`, but `{column.method}` in R")
+            problems.append(
+                f"`{column.name}`: the method is `{mine.method}`, but `{column.method}` in R"
+            )
         elif differing := sorted(set(mine.predictors) ^ set(column.predictors)):
-            problems.append(f"`{column.name}`: only one engine predicts it from {', '.join(differing)}")
+            problems.append(
+                f"`{column.name}`: only one engine predicts it from {', '.join(differing)}"
+            )
     return _check("plan", problems, "methods, visit sequence and predictor matrix equal R's", {})
 
 
@@ -49,7 +55,9 @@ def check_fits(model: PythonModel, reference: Reference) -> list[Check]:
         pair = Pair(step.task, model.fits[step], reference.fits[step.name], reference.scales)
         return _comparers()[step.method](pair)
 
-    steps = [step for step in model.program.steps if step.method in _comparers() and step in model.fits]
+    steps = [
+        step for step in model.program.steps if step.method in _comparers() and step in model.fits
+    ]
     if not steps:
         return []
     counts: Counter[str] = Counter()

@@ -25,7 +25,9 @@ def compare(pair: Pair) -> Agreement:
     """Walk down R's tree, which ``leaf`` gives as the node number of each fitting row."""
     rows = pair.task.row_numbers
     if len(pair.r_fit["leaf"]) != len(rows):
-        return Agreement(problems=(f"R fits on {len(pair.r_fit['leaf'])} rows, Python on {len(rows)}",))
+        return Agreement(
+            problems=(f"R fits on {len(pair.r_fit['leaf'])} rows, Python on {len(rows)}",)
+        )
     assert isinstance(pair.fitted, TreeDonors)
     walk = _Walk(pair)
     pending = [(1, rows, pair.fitted.tree, 0)]
@@ -70,7 +72,9 @@ class _Walk:
         if None not in same:
             self.counts["identical splits"] += 1
         else:
-            self._judge_gain(where, rows, self._gain(rows, tree.rows_of(child)) / self._gain(rows, rows[second]))
+            self._judge_gain(
+                where, rows, self._gain(rows, tree.rows_of(child)) / self._gain(rows, rows[second])
+            )
         for (below, half), side in zip(halves.items(), same, strict=True):
             if side is None or folded:
                 yield below, half, self._grow(half, depth + 1), 0
@@ -83,12 +87,16 @@ class _Walk:
         elif MANY_LEVELS_GAIN <= ratio < 1 and self._has_many_levels(rows):
             self.counts["splits of slightly lower gain on over 16 levels (C1)"] += 1
         else:
-            self.problems.append(f"at {where}, Python's split has {ratio:.6g} times the gain of R's")
+            self.problems.append(
+                f"at {where}, Python's split has {ratio:.6g} times the gain of R's"
+            )
 
     def _has_many_levels(self, rows: np.ndarray) -> bool:
         features, predictors = self._task.features, np.array(self._task.predictors)
         factors = features.values[predictors[features.is_unordered(predictors)]]
-        return self._classes > 2 and any(len(np.unique(f[rows])) > EXHAUSTIVE_LEVELS for f in factors)
+        return self._classes > 2 and any(
+            len(np.unique(f[rows])) > EXHAUSTIVE_LEVELS for f in factors
+        )
 
     def _grow(self, rows: np.ndarray, depth: int, fold: bool = True) -> Tree:
         task, options = self._task, self._task.options
@@ -114,18 +122,31 @@ class _Walk:
         values, n_levels = features.values[np.ix_(used, rows)], features.n_levels[used]
         values[1:] = np.maximum(n_levels[1:, None] - 1, 0) - values[1:]
         mirror = Features(values, n_levels, features.ordered[used])
-        other = grow(mirror, 0, range(1, len(used)), minbucket=task.options.minbucket, minsplit=2, cp=0, max_depth=1, fold=False)
+        other = grow(
+            mirror,
+            0,
+            range(1, len(used)),
+            minbucket=task.options.minbucket,
+            minsplit=2,
+            cp=0,
+            max_depth=1,
+            fold=False,
+        )
         halves = [rows[other.rows_of(side)].tobytes() for side in range(1, len(other.nodes))]
         tied = tree.rows_of(child).tobytes() not in halves
         return tied or self._has_tie(tree, child) or self._has_tie(tree, child + 1)
 
     def _risk(self, rows: np.ndarray) -> float:
         y = self._y[rows]
-        return float(len(y) - np.bincount(y.astype(int)).max() if self._classes else y.var() * len(y))
+        return float(
+            len(y) - np.bincount(y.astype(int)).max() if self._classes else y.var() * len(y)
+        )
 
     def _gain(self, rows: np.ndarray, part: np.ndarray) -> float:
         if self._classes:
-            whole, some = (np.bincount(self._y[r].astype(int), minlength=self._classes) for r in (rows, part))
+            whole, some = (
+                np.bincount(self._y[r].astype(int), minlength=self._classes) for r in (rows, part)
+            )
             excess = some - whole * len(part) / len(rows)
         else:
             excess = (self._y[part] - self._y[rows].mean()).sum(keepdims=True)

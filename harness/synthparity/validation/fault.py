@@ -1,0 +1,48 @@
+"""A planted fault: a synthesizer that is wrong in one known way, which validation must catch."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from synthparity.spec import Draw, Engine, Model, Plan, Spec
+from synthparity.synth.engine import fit_python
+from synthparity.table import Table
+
+Damage = Callable[[Table, Table, np.random.Generator], Table]
+"""Takes the original, a faithful release and a generator, and gives the faulty release."""
+
+
+@dataclass(frozen=True)
+class Fault:
+    """``engine`` must fail the release level of the built-in case named ``case``."""
+
+    name: str
+    description: str
+    case: str
+    engine: Engine
+
+
+def misconfigured(**changes: Any) -> Engine:
+    """Give our engine, with settings that the Spec did not ask for."""
+    return lambda original, spec: fit_python(original, spec.changed(**changes))
+
+
+def damaged(damage: Damage) -> Engine:
+    """Give our engine, with each release changed afterwards."""
+    return lambda original, spec: _Damaged(original, spec, damage)
+
+
+class _Damaged:
+    def __init__(self, original: Table, spec: Spec, damage: Damage) -> None:
+        self._original, self._damage = original, damage
+        self._model: Model = fit_python(original, spec)
+
+    @property
+    def plan(self) -> Plan:
+        return self._model.plan
+
+    def release(self, seed: np.random.SeedSequence) -> Draw:
+        draw, rng = self._model.release(seed), np.random.default_rng(seed)
+        return lambda k: self._damage(self._original, draw(k), rng)
