@@ -133,7 +133,7 @@ class _Intruder:
                 *(100 * (d @ guess) / n, 100 * disclosed / (found or np.nan)),
             )
             values.append((*self._identity[i - 1], *attribute, *caps))
-            levels += self._common_level(i, target, shares, example, correct)
+            levels += self._common_level(i, target, example, d, correct)
             pairs += self._common_pairs(i, target, example, correct)
         names, keys = (*IDENT, *ATTRIB, *CAPS), tuple(self._keys)
         return Disclosure(names, np.array(values), keys, name, tuple(levels), tuple(pairs))
@@ -163,13 +163,13 @@ class _Intruder:
         return np.isin(grouping.groups, grouping.groups[self._tables.pooled(name) == number][:1])
 
     def _common_level(
-        self, i: int, target: Grouping, shares: np.ndarray, example: np.ndarray, correct: np.ndarray
+        self, i: int, target: Grouping, example: np.ndarray, d: np.ndarray, correct: np.ndarray
     ) -> Iterator[CommonLevel]:
         by_level = np.bincount(target.groups[example], correct)
         top, total = int(by_level.argmax()), int(correct.sum())
         count, (least, percent) = int(by_level[top]), self._options.thresh_1way
         if count > least and 100 * count > percent * total:
-            overall = float(100 * shares[top])
+            overall = float(100 * (d @ (target.groups[example] == top)) / d.sum())
             yield CommonLevel(i, target.label(top), overall, total, count, 100 * count / total)
 
     def _common_pairs(

@@ -107,7 +107,7 @@ def utility_gen(
     # Ties between splits go to the earlier column, so the order of `vars` must not matter.
     names = sorted(tables.names(vars, "vars"), key=tables.schema.index)
     kept_real = [name for name in names if name in tables.not_synthesised]
-    resampling, notes = _resampling(resamp_method, model, m, bool(kept_real))
+    resampling, notes = _resampling(resamp_method, model, m, bool(kept_real), k_syn)
     notes += tables.left_out(vars)
     n_perms = whole_number(nperms, "nperms", 1) if resampling == "perm" else 0
     seeds = np.random.SeedSequence(whole_number(seed, "seed", 0)).spawn(m)
@@ -164,7 +164,7 @@ def utility_gen(
 
 
 def _resampling(
-    asked: str | None, model: Model, m: int, incomplete: bool
+    asked: str | None, model: Model, m: int, incomplete: bool, k_syn: bool
 ) -> tuple[str | None, list[str]]:
     """Choose where the null comes from; ``None`` is the logit model's formula."""
     if asked is None and not incomplete:
@@ -174,6 +174,13 @@ def _resampling(
     chosen = one_of(asked or "pairs", "resamp_method", ("perm", "pairs", "none"))
     if chosen == "pairs" and m == 1:
         raise InputError("resamp_method='pairs' needs two syntheses or more. Use 'perm'.")
+    if chosen == "pairs" and k_syn:
+        raise InputError("Pairs of syntheses give no null for `k_syn`. Use resamp_method='none'.")
+    if chosen == "perm" and incomplete:
+        raise InputError(
+            "Shuffled labels give no null when some columns keep real values. Use "
+            "resamp_method='pairs', or leave those columns out of `vars`."
+        )
     return chosen, []
 
 

@@ -119,6 +119,9 @@ def _sdc(pair: str, variant: str, options: Mapping[str, Any], in_r: Mapping[str,
     def python(tables: Tables) -> Figures:
         made = [table for table, _ in control(tables, **options)]
         cells = made[0].values[:, :_ROWS_COMPARED]
-        return {"k": [t.n_rows for t in made], **dict(zip(r_names(SCHEMA.names), cells, strict=True))}
+        return {
+            "k": [t.n_rows for t in made],
+            **dict(zip(r_names(SCHEMA.names), cells, strict=True)),
+        }
 
     return Trial("sdc", variant, pair, in_r, python)

@@ -25,6 +25,9 @@ class Tolerance:
 
 EXACT = Tolerance("exact", 1e-8)
 ITERATIVE = Tolerance("iterative fit", 1e-6)
+# R's matrix product rounds its last few rows differently, so equal rows can get unequal scores.
+# Each tie broken in this way moves U, a count of some 40,000 pairs, by a half.
+TIED_SCORES = Tolerance("tied scores", 1e-4)
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,8 @@ class Trial:
         Gives our figures. Each figure of R's must be among them.
     differences
         Statistics on which R is known to be wrong here, with the ids of those differences.
+    own_tolerances
+        Statistics that have another tolerance than the rest.
     """
 
     measure: str
@@ -50,6 +55,7 @@ class Trial:
     python: Callable[[Tables], Figures]
     tolerance: Tolerance = EXACT
     differences: Mapping[str, str] = field(default_factory=dict)
+    own_tolerances: Mapping[str, Tolerance] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -69,26 +75,31 @@ class Trial:
             [neutral[name] for name in tables.not_synthesised],
         )
 
-    def judge(self, tables: Tables, theirs: Figures) -> Check:
+    def judge(self, tables: Tables, theirs: Figures, source: str) -> Check:
         """Compare our figures with R's. Undefined figures agree only with undefined ones."""
         ours = self.python(tables)
         compared = [name for name in theirs if name not in self.differences]
         gaps = {name: _gap(ours.get(name), theirs[name]) for name in compared}
         count = sum(np.size(theirs[name]) for name in compared)
-        wrong = [name for name, gap in gaps.items() if gap > self.tolerance.limit]
+        own = {name: t for name, t in self.own_tolerances.items() if name in gaps}
+        wrong = [name for name, gap in gaps.items() if gap > own.get(name, self.tolerance).limit]
         largest = max(gaps.values(), default=np.inf)
         if wrong or not count:
             message = f"`{self.measure}` differs from R's in {', '.join(wrong) or 'every figure'}."
         else:
-            message = f"All {count} figures equal R's to {self.tolerance.limit:g}."
+            but = "".join(f"; {name} to {t.limit:g} ({t.name})" for name, t in own.items())
+            message = f"All {count} figures equal R's to {self.tolerance.limit:g}{but}."
         for name, difference in self.differences.items():
             message += f" {name} is left out: known difference {difference}."
         figures = {
+            "stage": "measure",
+            "r_source": source,
             "measure": self.measure,
             "compared": count,
             "largest_gap": float(largest) if np.isfinite(largest) else None,
             "tolerance": self.tolerance.limit,
             "tolerance_name": self.tolerance.name,
+            "own_tolerances": {name: tolerance.limit for name, tolerance in own.items()},
             "failed": wrong,
             "known_differences": dict(self.differences),
         }

@@ -8,7 +8,7 @@ from synthparity.measures.propensity import Model, utility_gen
 from synthparity.measures.tables import Tables
 from synthparity.measures.tabular import utility_tab, utility_tables
 from synthparity.validation.measure_level.pairs import PAIRS, SCHEMA, r_names
-from synthparity.validation.measure_level.trial import EXACT, ITERATIVE, Figures, Trial
+from synthparity.validation.measure_level.trial import EXACT, ITERATIVE, TIED_SCORES, Figures, Trial
 
 _R_SPELLING = {"use_na": "useNA", "k_syn": "k.syn", "resamp_method": "resamp.method"}
 _NUMBERS = ("age", "income", "bmi", "children", "nights")
@@ -31,7 +31,8 @@ def trials() -> Iterator[Trial]:
     yield _tables("three_smaller", "oneway", ngroups=10)
     yield _tables("one", "threeway", _FEW)
     yield _gen("one", "logit, main effects", SCHEMA.names, Model("logit", maxorder=0))
-    yield _gen("one", "logit, grouped", _FEW, Model("logit"), ngroups=3)
+    # With a single synthesis R would group the missing code as a number (D22).
+    yield _gen("three_smaller", "logit, grouped", _FEW, Model("logit"), ngroups=3)
     yield _gen("two_larger", "logit, drawn size", _FEW, Model("logit", maxorder=0), k_syn=True)
     yield _gen("partial", "logit, null from pairs", _FEW[:4], Model("logit"))
     yield _gen("partial", "logit, no null", _FEW[:4], Model("logit"), resamp_method="none")
@@ -71,7 +72,9 @@ def _tab(pair: str, variant: str, names: list[str], **options: Any) -> Trial:
         return {**found.to_frame(), "tab_obs": found.tab_obs, **cells}
 
     arguments = {"vars": r_names(names), **_in_r(options)}
-    return Trial("utility_tab", variant, pair, arguments, python, EXACT, _unequal_sizes(pair, options))
+    return Trial(
+        "utility_tab", variant, pair, arguments, python, EXACT, _unequal_sizes(pair, options)
+    )
 
 
 def _tables(pair: str, ways: str, names: tuple[str, ...] = SCHEMA.names, **options: Any) -> Trial:
@@ -80,7 +83,9 @@ def _tables(pair: str, ways: str, names: tuple[str, ...] = SCHEMA.names, **optio
         return {**found.to_frame(), "var_scores": found.var_scores, "worstn": found.worstn}
 
     arguments = {"tables": ways, "vars": r_names(names), **options}
-    return Trial("utility_tables", ways, pair, arguments, python, EXACT, _unequal_sizes(pair, options))
+    return Trial(
+        "utility_tables", ways, pair, arguments, python, EXACT, _unequal_sizes(pair, options)
+    )
 
 
 def _gen(pair: str, variant: str, names: tuple[str, ...], model: Model, **options: Any) -> Trial:
@@ -94,5 +99,6 @@ def _gen(pair: str, variant: str, names: tuple[str, ...], model: Model, **option
         "tree.method": model.tree_method,
         **_in_r(options),
     }
-    tolerance = ITERATIVE if model.method == "logit" else EXACT
-    return Trial("utility_gen", variant, pair, arguments, python, tolerance, _unequal_sizes(pair, options))
+    tolerance, own = (ITERATIVE, {"U": TIED_SCORES}) if model.method == "logit" else (EXACT, {})
+    differences = _unequal_sizes(pair, options)
+    return Trial("utility_gen", variant, pair, arguments, python, tolerance, differences, own)
