@@ -1,8 +1,18 @@
 """The complete, numeric variables that models are fitted on."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
+
+
+def unit_of(values: np.ndarray) -> np.ndarray:
+    """Give the power of two that brings the largest magnitude along the last axis near 1.
+
+    Multiplying by it rounds nothing, and keeps squares within range.
+    """
+    largest = np.maximum(values.max(axis=-1), -values.min(axis=-1))
+    return np.ldexp(1.0, -np.frexp(largest)[1].clip(min=-1000))
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +39,11 @@ class Features:
         """The number of rows."""
         return int(self.values.shape[1])
 
+    @cached_property
+    def units(self) -> np.ndarray:
+        """Each variable's :func:`unit_of`."""
+        return unit_of(self.values)
+
     def is_unordered(self, variables: np.ndarray) -> np.ndarray:
         """Tell which of these variables are factors without an order."""
         return (self.n_levels[variables] > 0) & ~self.ordered[variables]
@@ -49,3 +64,15 @@ class Features:
             keys.sort()  # Fixes the order of ties, which argsort leaves to the processor.
             self._sorted[variable] = keys
         return self._sorted[variable]
+
+    def sorted_sample(self, variables: np.ndarray, rows: np.ndarray | None) -> np.ndarray:
+        """Give the keys of ``rows`` (with repeats; all by default) in the order of each variable.
+
+        The result has one more row, which holds just the row numbers, rising.
+        """
+        everyone = np.arange(self.n_rows, dtype=np.uint64)
+        repeats = None if rows is None else np.bincount(rows, minlength=self.n_rows)
+        keys = np.empty((len(variables) + 1, self.n_rows if rows is None else len(rows)), np.uint64)
+        for own, ranked in zip(keys, [*map(self.sorted_rows, variables), everyone], strict=True):
+            own[:] = ranked if repeats is None else ranked.repeat(repeats[ranked.astype(np.uint32)])
+        return keys
