@@ -1,0 +1,161 @@
+"""``logreg``, ``polyreg`` and ``polr``: logits, with a few added rows that keep them finite."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+from scipy.special import expit
+
+from synthparity.errors import InputError
+from synthparity.fitting.class_regression import (
+    multinomial,
+    multinomial_probabilities,
+    ordered_probabilities,
+    proportional_odds,
+)
+from synthparity.fitting.design import Basis, Design, orthonormal
+from synthparity.fitting.regression import logit, weighted_products
+from synthparity.settings import Settings
+from synthparity.synth.methods.registry import Task, register_method
+from synthparity.synth.methods.regressors import Linear, regressors
+from synthparity.synth.variables import Variable
+
+
+class PolyregOptions(Settings):
+    """The most Newton steps, and the most coefficients that a model may have."""
+
+    maxit: Annotated[int, Field(ge=1)] = 1000
+    MaxNWts: Annotated[int, Field(ge=1)] = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """``link`` turns the linear predictors into the probabilities (classes, rows) of ``levels``."""
+
+    levels: np.ndarray
+    linear: Linear
+    link: Callable[[np.ndarray], np.ndarray] = field(default=multinomial_probabilities, repr=False)
+
+    def draw(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Draw each row's level from its probabilities."""
+        below = self.link(self.linear(values))[:-1].cumsum(axis=0)
+        return self.levels[(rng.random(values.shape[1]) >= below).sum(axis=0)]
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """Successes among the trials that the variable ``denominator``, at ``position``, holds."""
+
+    linear: Linear
+    denominator: Variable
+    position: int
+
+    def draw(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Draw each row's count from its binomial distribution."""
+        trials = _numbers(self.denominator, values[self.position])
+        return rng.binomial(np.rint(trials).astype(np.int64), expit(self.linear(values)))
+
+
+def _numbers(variable: Variable, values: np.ndarray) -> np.ndarray:
+    """Give a count's numbers, also where it is modelled as a factor. Below 0 or missing is 0."""
+    meanings = variable.meanings
+    return np.fmax(values if meanings is None else meanings[values.astype(np.intp)], 0)
+
+
+def _augmented(x: np.ndarray, copies: int) -> tuple[Basis, np.ndarray]:
+    """Add rows half a deviation either side of the mean along each column, ``copies`` times.
+
+    Together they weigh one more than the number of columns (White, Daniel and Royston, 2010).
+    Gives the basis of all rows, and the weights of the added ones.
+    """
+    if not len(x):
+        return orthonormal(x), np.empty(0)
+    low, high, mean = x.min(axis=1), x.max(axis=1), x.mean(axis=1)
+    width = np.where(low < high, high - low, 1)
+    half = np.diag(width * (x / width[:, None]).std(axis=1, ddof=1) / 2)
+    added = np.clip(mean + np.vstack([half, -half]), low, high).T
+    count = 2 * len(x) * copies
+    return orthonormal(np.hstack([x, *[added] * copies])), np.full(count, (len(x) + 1) / count)
+
+
+def _fit_shares(
+    task: Task,
+    rows: np.ndarray,
+    shares: np.ndarray,
+    trials: np.ndarray,
+    added_share: float,
+    rng: np.random.Generator,
+) -> Linear:
+    design, x = regressors(task, rows, shares[None])
+    basis, added = _augmented(x, 1)
+    weights = np.append(trials, added)
+    fit = logit(basis, np.append(shares, np.full(len(added), added_share)), weights)
+    if not task.proper:
+        return Linear(design, fit.coefficients)
+    information = weighted_products(basis.vectors, weights * expit(fit.linear) * expit(-fit.linear))
+    precision, axes = np.linalg.eigh(information)
+    error = axes @ rng.normal(0, np.maximum(precision, 1e-14 * precision[-1]) ** -0.5)
+    return Linear(design, fit.coefficients + basis.to_columns @ error)
+
+
+def _only(level: np.ndarray) -> Classes:
+    nothing = np.empty(0, np.intp)
+    return Classes(level, Linear(Design(nothing, nothing), np.empty((0, 1))))
+
+
+def fit_binary(task: Task, y: np.ndarray, rng: np.random.Generator) -> Classes:
+    """Fit a logit to ``y``, which has a value for each fitting row and at most two distinct."""
+    levels, second = np.unique(y, return_inverse=True)
+    if len(levels) == 1:
+        return _only(levels)
+    return Classes(levels, _fit_shares(task, task.row_numbers, second, np.ones(len(y)), 0.5, rng))
+
+
+def fit_logreg(task: Task, rng: np.random.Generator) -> Classes | Counts:
+    """Fit two classes, or a count out of its denominator."""
+    values, rows = task.features.values, task.row_numbers
+    if task.denominator is None:
+        return fit_binary(task, values[task.target, rows], rng)
+    denominator = task.variables[task.denominator]
+    trials = _numbers(denominator, values[task.denominator])
+    counts = _numbers(task.variables[task.target], values[task.target])
+    rows = rows[trials[rows] > 0]
+    if not len(rows):
+        raise InputError(f"The denominator `{denominator.name}` is never above 0. Remove `denom`.")
+    shares = counts[rows] / trials[rows]
+    linear = _fit_shares(task, rows, shares, trials[rows], shares.mean(), rng)
+    return Counts(linear, denominator, task.denominator)
+
+
+def _fit_classes(task: Task, rng: np.random.Generator, ordered: bool) -> Classes:
+    y = task.features.values[task.target, task.row_numbers]
+    design, x = regressors(task, task.row_numbers, y == np.unique(y)[:, None])
+    if task.proper:
+        again = rng.integers(len(y), size=len(y))
+        x, y = x.take(again, axis=1), y[again]
+    levels, classes = np.unique(y, return_inverse=True)
+    if len(levels) == 1:
+        return _only(levels)
+    size = len(x) + len(levels) if ordered else (len(x) + 2) * len(levels)
+    if size > task.options.MaxNWts:
+        raise InputError(
+            f"The model for `{task.variables[task.target].name}` would have {size:,} coefficients. "
+            "Group its categories, give it fewer predictors, use cart, or raise "
+            f"`{'polr' if ordered else 'polyreg'}_MaxNWts`."
+        )
+    basis, added = _augmented(x, len(levels))
+    classes = np.append(classes, np.arange(len(levels)).repeat(2 * len(x)))
+    fitter = proportional_odds if ordered else multinomial
+    fit = fitter(basis, classes, np.append(np.ones(len(y)), added), maxit=task.options.maxit)
+    if not ordered:
+        return Classes(levels, Linear(design, fit.coefficients))
+    slopes, cuts = np.split(fit.coefficients, [len(x)])
+    linear = Linear(design, np.append(0, slopes))
+    return Classes(levels, linear, lambda predicted: ordered_probabilities(predicted, cuts))
+
+
+register_method("logreg", fit_logreg)
+register_method("polyreg", lambda task, rng: _fit_classes(task, rng, False), options=PolyregOptions)
+register_method("polr", lambda task, rng: _fit_classes(task, rng, True), options=PolyregOptions)
