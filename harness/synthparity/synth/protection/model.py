@@ -1,72 +1,124 @@
-"""The protected model: identifiers are never modelled, and real columns must be named."""
+"""The protected model: an engine fitted to the masked table, with copies redrawn."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
 from synthparity.errors import InputError
 from synthparity.spec import ColumnPlan, Draw, Engine, Model, Plan, Spec
 from synthparity.spec.columns import asked_methods
+from synthparity.synth.protection.masking import Masked, mask
+from synthparity.synth.protection.pooling import without_unused
+from synthparity.synth.protection.stand_ins import StandIns, stand_ins_for
 from synthparity.table import Column, Schema, Table
+from synthparity.table.rarity import people_of
+
+_MOST_ROUNDS = 40
+_FEWEST_SPARE_ROWS = 50
+_STAND_IN = "may identify people, so not modelled and given fresh stand-ins"
+_KEPT = "named in `keep`, so its real values are released"
 
 
 @dataclass(frozen=True, eq=False)
 class ProtectedModel:
-    """Puts fresh stand-ins in the places of the columns that ``inner`` never saw."""
+    """Draws from ``inner``, which never saw the ``stand_ins`` or the ``passed`` columns."""
 
     inner: Model
-    original: Table
-    hidden: frozenset[str]
+    masked: Masked
+    names: tuple[str, ...]
+    stand_ins: Mapping[str, StandIns]
+    passed: Mapping[str, tuple[Column, np.ndarray]] = field(repr=False)
+    _redrawn: list[int] = field(default_factory=list)
 
     @property
     def plan(self) -> Plan:
-        """What is done to each column."""
+        """What is done to each column, and how many copies the draws so far have replaced."""
         inner = self.inner.plan
-        note = "may identify people, so not modelled and given fresh stand-ins"
-        columns = tuple(
-            ColumnPlan(name, "stand-in", notes=(note,)) if name in self.hidden else inner[name]
-            for name in self.original.schema.names
-        )
-        return replace(inner, columns=columns)
+        plans = {
+            plan.name: replace(plan, notes=plan.notes + self.masked.notes.get(plan.name, (_KEPT,)))
+            for plan in inner.columns
+        }
+        plans |= {name: ColumnPlan(name, "stand-in", notes=(_STAND_IN,)) for name in self.stand_ins}
+        plans |= {name: ColumnPlan(name, "", notes=(_KEPT,)) for name in self.passed}
+        notes = inner.notes
+        if redrawn := sum(self._redrawn):
+            notes += (f"Redrew {redrawn:,} row(s) that copied a unique real row.",)
+        return replace(inner, columns=tuple(plans[name] for name in self.names), notes=notes)
 
     def release(self, seed: np.random.SeedSequence) -> Draw:
         """Start one release."""
-        draw, done = self.inner.release(seed), 0
+        draw, done = partial(self._without_copies, self.inner.release(seed)), 0
 
         def draw_protected(k: int) -> Table:
             nonlocal done
             drawn = draw(k)
-            pairs = [
-                self._stand_ins(column, done, k)
-                if column.name in self.hidden
-                else (drawn.schema[column.name], drawn[column.name])
-                for column in self.original.schema
-            ]
+            if not self.stand_ins and not self.passed:
+                return drawn
+            pairs = {
+                c.name: (c, cells) for c, cells in zip(drawn.schema, drawn.values, strict=True)
+            }
+            pairs |= {name: fresh.draw(done, k) for name, fresh in self.stand_ins.items()}
+            pairs |= self.passed
             done += k
-            return Table(Schema(tuple(c for c, _ in pairs)), np.stack([v for _, v in pairs]))
+            columns, values = zip(*(pairs[name] for name in self.names), strict=True)
+            return Table(Schema(columns), np.stack(values))
 
         return draw_protected
 
-    def _stand_ins(self, column: Column, done: int, k: int) -> tuple[Column, np.ndarray]:
-        if column.is_factor:
-            labels = tuple(f"syn-{number}" for number in range(done + 1, done + k + 1))
-            return replace(column, levels=labels), np.arange(k, dtype=np.float64)
-        # Negative numbers: counting on from the real ones would give away their largest.
-        return column, -np.arange(done + 1.0, done + k + 1)
+    def _without_copies(self, draw: Draw, k: int) -> Table:
+        table = draw(k)
+        pending = self._copies_in(table)
+        if len(pending):
+            self._redrawn.append(len(pending))
+        # Beside real columns a row belongs to one person, and can only be redrawn in its place.
+        in_place = len(self.masked.synthesized) < len(table.schema)
+        rate = len(pending) / max(k, 1)
+        for _ in range(_MOST_ROUNDS):
+            if not len(pending):
+                break
+            wanted = min(int(1.2 * len(pending) / max(1 - rate, 0.1)), k) + _FEWEST_SPARE_ROWS
+            spare = draw(k if in_place else wanted)
+            usable = np.ones(spare.n_rows, bool)
+            usable[self._copies_in(spare)] = False
+            if in_place:
+                filled = rows = pending[usable[pending]]
+            else:
+                rows = np.flatnonzero(usable)[: len(pending)]
+                filled = pending[: len(rows)]
+            table.values[:, filled] = spare.values[:, rows]
+            pending = np.setdiff1d(pending, filled, assume_unique=True)
+        if len(pending):
+            raise InputError(
+                "The model gives little else than copies of unique real rows. Use a method that "
+                "mixes people more, such as `cart` with a larger `minbucket`."
+            )
+        return table
+
+    def _copies_in(self, table: Table) -> np.ndarray:
+        return self.masked.copies.among([table[name] for name in self.masked.synthesized])
 
 
 def protect(engine: Engine, original: Table, spec: Spec) -> Model:
-    """Fit ``engine`` with protection."""
+    """Fit ``engine`` with protection; ``docs/protection.md`` says what that does."""
     schema = original.schema
     methods = asked_methods(spec, schema)
-    hidden = {c.name for c in schema if c.kind in ("identifier", "text")} - set(spec.keep)
-    shown = [name for name in schema.names if name not in hidden]
+    hidden = [column for column in schema if column.kind in ("identifier", "text")]
+    stand_ins = {
+        c.name: stand_ins_for(c, original[c.name]) for c in hidden if c.name not in spec.keep
+    }
+    passed = {c.name: without_unused(c, original[c.name]) for c in hidden if c.name in spec.keep}
+    shown = [name for name in schema.names if name not in stand_ins and name not in passed]
     if unnamed := [name for name in shown if not methods[name] and name not in spec.keep]:
         raise InputError(
             f"`{unnamed[0]}` is not synthesized, so its real values would be released. "
             "Synthesize it, drop it from the table, or name it in `keep`."
         )
-    if not shown:
-        raise InputError("Every column is an identifier or free text; nothing is left to model.")
-    inner = spec.without(hidden, schema.names)
-    return ProtectedModel(engine(original.select(shown), inner), original, frozenset(hidden))
+    if set(shown) <= set(spec.keep):
+        raise InputError(
+            "Every column is an identifier, free text or named in `keep`; nothing is left to model."
+        )
+    inner = spec.without({*stand_ins, *passed}, schema.names)
+    masked = mask(original.select(shown) if hidden else original, inner, people_of(original))
+    return ProtectedModel(engine(masked.table, inner), masked, schema.names, stand_ins, passed)
