@@ -30,7 +30,7 @@ def load_spec(path: str | Path) -> Spec:
             "lower case."
         ) from None
     version = given.pop("format", FORMAT)
-    if type(version) is not int or version != FORMAT:
+    if str(version) != str(FORMAT):
         raise InputError(
             f"{path} has format {version!r}, but this version reads format {FORMAT}. "
             "Upgrade synthparity, or write the spec again with `init`."

@@ -86,8 +86,8 @@ def _released_notes(column: Column, numbers: np.ndarray) -> Notes:
 def _respelt(name: str, names: Sequence[str], notes: dict[str, Notes], schema: Schema) -> str:
     """Find a column whose name a file format trimmed, or replaced and kept as its label."""
     for other in names:
-        spellings = (other.strip(), notes.get(other, NO_NOTES).label)
-        if name.strip() in spellings and other not in schema.names:
+        spellings = (labels.tidied(other), notes.get(other, NO_NOTES).label)
+        if {name, labels.tidied(name)} & set(spellings) and other not in schema.names:
             return other
     if (legal := re.sub(r"\W", "_", name)) in names and legal not in schema.names:
         return legal

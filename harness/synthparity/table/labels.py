@@ -48,14 +48,19 @@ def recode(codes: np.ndarray, positions: Sequence[float]) -> np.ndarray:
     return np.array([*positions, np.nan], float)[codes]
 
 
+def tidied(text: str) -> str:
+    """Give one spelling to texts that look the same: accents, no-break spaces and line ends."""
+    text = normalize("NFC", text.strip()).replace("\N{NO-BREAK SPACE}", " ")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def meaning(label: Any) -> Any:
     """Give what a label stands for whatever file held it: ``"007"``, 7 and 7.0 agree."""
     if isinstance(label, dt.date):
         return pd.Timestamp(label)
     if isinstance(label, Number):
         return label
-    text = (label.decode(errors="replace") if isinstance(label, bytes) else str(label)).strip()
-    text = normalize("NFC", text)
+    text = tidied(label.decode(errors="replace") if isinstance(label, bytes) else str(label))
     if _NUMBER.fullmatch(text):
         number = Decimal(text)
         return int(number) if number == number.to_integral_value() else float(number)

@@ -1,9 +1,10 @@
 """What a user may say about a table, where inference or a file's form leaves doubt."""
 
-from typing import Literal
+from typing import Any, Literal, get_args
 
 from pydantic import Field, field_validator
 
+from synthparity.errors import unknown
 from synthparity.settings import Settings
 from synthparity.table.schema import Kind
 
@@ -14,6 +15,13 @@ class ColumnSettings(Settings):
     kind: Kind | None = None
     levels: tuple[str | bool | int | float, ...] | None = None
     decimals: int | None = Field(default=None, ge=-300, le=300)
+
+    @field_validator("kind", mode="before")
+    @classmethod
+    def _known(cls, kind: Any) -> Any:
+        if kind is not None and kind not in get_args(Kind):
+            raise unknown("kind", kind, get_args(Kind))
+        return kind
 
 
 class ReadSettings(Settings):

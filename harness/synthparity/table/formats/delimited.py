@@ -19,11 +19,13 @@ from pyarrow import csv as arrow_csv
 from synthparity.errors import InputError
 from synthparity.table.formats import layout
 from synthparity.table.formats.spelling import MISSING, CellReader
-from synthparity.table.limits import blocks, check_shape, check_size
+from synthparity.table.limits import MAX_CELLS, blocks, check_shape, check_size
 from synthparity.table.settings import ReadSettings
 
 _SEPARATORS = ",;\t|"
 _HEAD_CHARACTERS = 2**22
+_BLOCK = 2**18
+_LARGE_BYTES = 2**28
 _SIGNATURES = {
     b"PK\x03\x04": "a workbook or zip archive",
     b"\xd0\xcf\x11\xe0": "an old Excel workbook",
@@ -61,11 +63,13 @@ def read(path: Path, settings: ReadSettings) -> pd.DataFrame:
     rows = list(islice(_rows(head, separator), layout.HEAD_ROWS))
     rows = [[] if row and re.fullmatch("sep=.?", row[0]) else row for row in rows]
     header = layout.find_header(rows, settings.header, what)
-    with _open(path) as stream:
-        check_shape(sum(map(_n_lines, blocks(stream, what))), len(header.names), what)
-    with io.TextIOWrapper(_open(path), encoding) as text:
-        lines = [text.readline() for _ in range(_lines_through(head, separator, header.row))]
-        body = text.read().encode()
+    if _is_packed(path) or path.stat().st_size > _LARGE_BYTES:
+        # Such a file is measured before any of it is held in memory.
+        with _open(path) as stream:
+            check_shape(sum(map(_n_lines, blocks(stream, what))), len(header.names), what)
+    lines, body = _split(path, encoding, _lines_through(head, separator, header.row))
+    if len(body) * len(header.names) > MAX_CELLS:
+        check_shape(_n_lines(body), len(header.names), what)
     below = [row for row in rows[header.row + 1 :] if layout.trimmed(row)]
     # Where every name is quoted, quotes are a habit, and do not make "NA" a label.
     quoting = lines[-1].lstrip().startswith('"') and lines[-1].rstrip().endswith('"')
@@ -75,20 +79,40 @@ def read(path: Path, settings: ReadSettings) -> pd.DataFrame:
     quotes_count = not quoting and not settings.text
     columns = _regular(body, separator, width, len(below[0]) if below else 0, quotes_count)
     if columns is None:
-        columns = _irregular(body.decode(), separator, width, len(lines), what)
+        whole = io.TextIOWrapper(io.BytesIO(body), "utf-8").read()
+        columns = _irregular(whole, separator, width, len(lines), what)
         quotes_count = False
     del body
     reader = CellReader(settings, what, separator, MISSING if quotes_count else ())
     return layout.assemble(header, columns, reader)
 
 
+def _is_packed(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
 def _open(path: Path) -> IO[bytes]:
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    opener: Any = gzip.open if _is_packed(path) else open
     return opener(path, "rb")
 
 
+def _split(path: Path, encoding: str, n_lines: int) -> tuple[list[str], bytes]:
+    """Give a file's first lines, and the rest as UTF-8 that has yet to be checked."""
+    in_utf8 = encoding == "utf-8-sig"
+    with io.TextIOWrapper(_open(path), "utf-8" if in_utf8 else encoding, newline="") as text:
+        lines = [text.readline() for _ in range(n_lines)]
+        if not in_utf8:
+            return lines, text.read().encode()
+    with _open(path) as stream:
+        stream.seek(len("".join(lines).encode()))
+        body = stream.read(-1 if _is_packed(path) else path.stat().st_size)
+    return [line.removeprefix("\N{BYTE ORDER MARK}") for line in lines], body
+
+
 def _n_lines(block: bytes) -> int:
-    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == (10 if b"\n" in block else 13)))
+    data = np.frombuffer(block, np.uint8)
+    parts = (data[start : start + _BLOCK] for start in range(0, len(data), _BLOCK))
+    return sum(max(np.count_nonzero(part == end) for end in b"\n\r") for part in parts)
 
 
 def _rows(text: str, separator: str, strict: bool = False) -> Any:
@@ -152,18 +176,18 @@ def _regular(
     quoted = b'"' in body
     if width < n_names:
         return None
-    if quoted and (body.count(b'"') % 2 or f'{separator} "'.encode() in body):
+    if quoted and _has_loose_quotes(body, separator):
         return None
     names = [str(position) for position in range(width)]
     try:
         table = arrow_csv.read_csv(
             pa.BufferReader(body),
-            arrow_csv.ReadOptions(column_names=names, block_size=2**24),
+            arrow_csv.ReadOptions(column_names=names, block_size=2**22),
             arrow_csv.ParseOptions(
                 delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False
             ),
             arrow_csv.ConvertOptions(
-                check_utf8=False,
+                check_utf8=not body.isascii(),
                 column_types=dict.fromkeys(names, pa.large_string()),
                 null_values=MISSING if quotes_count else [],
                 strings_can_be_null=True,
@@ -175,6 +199,18 @@ def _regular(
     if any(cells.unique().to_pylist() != [""] for cells in table.columns[n_names:]):
         return None
     return table.columns[:n_names]
+
+
+def _has_loose_quotes(body: bytes, separator: str) -> bool:
+    """Arrow would accept a quote that is never closed, and keep those that follow a space."""
+    data, n_quotes = np.frombuffer(body, np.uint8), 0
+    for start in range(0, len(data), _BLOCK):
+        part = data[start : start + _BLOCK + 2]
+        quotes = part == ord('"')
+        n_quotes += np.count_nonzero(quotes[:_BLOCK])
+        if (quotes[2:] & (part[1:-1] == ord(" ")) & (part[:-2] == ord(separator))).any():
+            return True
+    return bool(n_quotes % 2)
 
 
 def _irregular(body: str, separator: str, width: int, offset: int, what: str) -> list[pa.Array]:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from synthparity.errors import InputError
 from synthparity.table import labels, scales
-from synthparity.table.formats.spelling import whole_as_integers
+from synthparity.table.formats.plain import whole_as_integers
 from synthparity.table.limits import check_shape, check_size
 from synthparity.table.notes import TAGGED_MISSING, Notes, with_notes
 from synthparity.table.precision import decimals_of

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from synthparity.errors import InputError
 from synthparity.table.formats.spelling import CellReader
 from synthparity.table.infer import refuse_duplicates
+from synthparity.table.labels import tidied
 from synthparity.table.limits import check_shape
 
 HEAD_ROWS = 60
@@ -34,7 +35,7 @@ class Header:
 
 def find_header(head: Sequence[Row], named: str | None, what: str) -> Header:
     """Find the header among a file's first rows, or the row that holds the name ``named``."""
-    rows = [trimmed([normalize("NFC", cell.strip()) for cell in row]) for row in head]
+    rows = [trimmed([tidied(cell) for cell in row]) for row in head]
     check_shape(1, max(map(len, rows), default=0), what)
     if not any(rows):
         raise InputError(f"{what} is empty.")
@@ -80,7 +81,9 @@ def _is_data(row: Row, below: Sequence[Row]) -> bool:
     """Taking a record for the header would publish it. Years and 0, 1, 2 do make names."""
     numbers = [cell for cell in row if _DATUM.fullmatch(cell)]
     if not numbers:
-        return False
+        others = [other for other in below if other != row]
+        columns = ({x[at] for x in others if at < len(x)} - {""} for at in range(len(row)))
+        return all(cell in seen and len(seen) > 1 for cell, seen in zip(row, columns, strict=True))
     if all(cell.isdecimal() and len(cell) < 5 for cell in numbers):
         steps = {int(b) - int(a) for a, b in pairwise(numbers)}
         if len(steps) == 1 and min(steps) > 0 and (len(numbers) > 2 or min(steps) == 1):
@@ -107,7 +110,7 @@ def assemble(header: Header, columns: Sequence[pa.Array], reader: CellReader) ->
         raise InputError(f"{reader.what} has a header but no rows.")
     kept = []
     for at, cells in enumerate(columns):
-        cells = cells if len(rows) == len(cells) else cells.take(rows)
+        cells = cells[: len(rows)] if rows[-1] == len(rows) - 1 else cells.take(rows)
         name = header.names[at] if at < len(header.names) else ""
         if name or not _is_padding(cells, first=at == 0):
             kept.append((name or f"column_{at + 1}", cells))
@@ -130,13 +133,22 @@ def _is_blank(cells: pa.Array) -> np.ndarray:
 
 
 def _filled_rows(columns: Sequence[pa.Array]) -> np.ndarray:
-    blank = np.ones(len(columns[0]), bool)
-    for cells in columns:
-        if blank.any():
-            blank &= _is_blank(cells)
-    return np.flatnonzero(~blank)
+    blank = np.flatnonzero(_is_blank(columns[0]))
+    for cells in columns[1:]:
+        if len(blank):
+            start = blank[0]
+            blank = blank[_is_blank(cells[start : blank[-1] + 1])[blank - start]]
+    return np.delete(np.arange(len(columns[0])), blank)
 
 
 def _is_padding(cells: pa.Array, first: bool) -> bool:
     """An unnamed column is dropped if it is empty, or holds R's row names or pandas' index."""
-    return bool(_is_blank(cells).all()) or (first and len(cells.unique()) == len(cells))
+    return bool(_is_blank(cells).all()) or (first and _all_differ(cells))
+
+
+def _all_differ(cells: pa.Array) -> bool:
+    with suppress(pa.ArrowInvalid):
+        # Rising row numbers are far quicker to recognise than distinct texts.
+        if cells[0].as_py() in ("0", "1") and (np.diff(cells.cast(pa.int64())) > 0).all():
+            return True
+    return len(cells.unique()) == len(cells)

@@ -62,6 +62,8 @@ def _roomy(field: pa.Field) -> pa.Field:
     """Widen a type that was guessed from the first frame alone."""
     if pa.types.is_null(field.type):
         return field.with_type(pa.large_string())
+    if pa.types.is_dictionary(kind := field.type):
+        return field.with_type(pa.dictionary(pa.int32(), kind.value_type, kind.ordered))
     if pa.types.is_decimal128(field.type):
         return field.with_type(pa.decimal128(38, field.type.scale))
     return field

@@ -13,7 +13,7 @@ import pandas as pd
 
 from synthparity.errors import InputError
 from synthparity.table.formats.labelled import with_labels
-from synthparity.table.formats.spelling import whole_as_integers
+from synthparity.table.formats.plain import whole_as_integers
 from synthparity.table.formats.workbook import choose
 from synthparity.table.infer import refuse_duplicates
 from synthparity.table.limits import blocks, check_shape

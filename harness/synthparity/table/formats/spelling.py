@@ -1,9 +1,7 @@
 """Reading a column of text as the numbers, dates, flags or labels that it spells."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -11,7 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from synthparity.errors import InputError, unknown
-from synthparity.table.formats import dates
+from synthparity.parallel import in_threads
+from synthparity.table.formats import dates, plain
+from synthparity.table.formats.plain import CODE, whole_as_integers
+from synthparity.table.labels import tidied
 from synthparity.table.notes import TAGGED_MISSING, Notes, with_notes
 from synthparity.table.settings import ReadSettings
 
@@ -22,7 +23,6 @@ _GAP = (
     r"|#(n/a|null!|div/0!|value!|ref!|name\?|num!)|0000-00-00( 00:00:00)?)$"
 )
 _TAG = r"^\.[a-z]$"
-_CODE = r"^(0\d+(\.\d+)?|\+\d{9,}|\d{21,})$"
 _CODE_LIKE = r"^[A-Za-z]{1,3}-?\d|^\d+[A-Za-z]\d|(?i:^\(?other)"
 _UNIT = r"^[$€£¥] ?| ?[%€]$"
 _SPACES = r" '\x{a0}\x{202f}\x{2019}"
@@ -31,8 +31,9 @@ _NUMBER = {
     r"([eE][+-]?\d+)?$|^[+-]?(?i:inf|infinity)$"
     for mark, other in (".,", ",.")
 }
-_TWO_WAYS = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}|[^.]*")
 _FEW = 20
+_HEAD = 50
+_SAMPLE = 2_000
 
 
 class _Undecided(InputError):
@@ -50,7 +51,9 @@ class CellReader:
     ) -> None:
         self.settings, self.what, self._separator = settings, what, separator
         self._literal = pa.array(literal, pa.string())
-        self._missing = pa.array([*MISSING, ""])
+        self._gap_texts = {*MISSING, ""}
+        self._missing = pa.array(self._gap_texts, pa.large_string())
+        self._label_gaps = pa.array(self._gap_texts - set(literal), pa.large_string())
         self._marks: set[str] = set()
         self._day_first: set[bool] = set()
         self._notes: dict[str, Notes] = {}
@@ -61,22 +64,25 @@ class CellReader:
             if name not in columns:
                 raise unknown("column", name, columns, "`text` under [read]")
         self._row_numbers = row_numbers
-        typed = {}
-        for name, cells in columns.items():
+
+        def first_try(name: str) -> Any:
             try:
-                typed[name] = self._column(name, cells, last_try=False)
+                return self._column(name, columns[name], last_try=False)
             except _Undecided:
-                continue
+                return None
+
+        large = len(row_numbers) > _SAMPLE
+        typed = in_threads(first_try, list(columns)) if large else list(map(first_try, columns))
         arrays = {
-            name: typed[name] if name in typed else self._column(name, cells, last_try=True)
-            for name, cells in columns.items()
+            name: self._column(name, cells, last_try=True) if array is None else array
+            for (name, cells), array in zip(columns.items(), typed, strict=True)
         }
-        return with_notes(pd.DataFrame(arrays, copy=False), self._notes)
+        return with_notes(pd.DataFrame(arrays, copy=False), dict(sorted(self._notes.items())))
 
     def _column(self, name: str, cells: pa.Array, last_try: bool) -> Any:
         as_text = name in self.settings.text
-        if not as_text and (numbers := self._plain_numbers(cells)) is not None:
-            return numbers
+        if not as_text and (quick := self._plain(plain.prepared(cells))) is not None:
+            return quick
         coded = cells.dictionary_encode()
         coded = coded.combine_chunks() if isinstance(coded, pa.ChunkedArray) else coded
         texts, codes = self._tidy(coded.dictionary, as_text), coded.indices
@@ -87,39 +93,27 @@ class CellReader:
                 return typed
         return pd.array(texts.take(codes), "str")
 
-    def _plain_numbers(self, cells: pa.Array) -> Any:
-        """The quick way for a column of nothing but ordinary numbers and gaps."""
-        head = [text for text in cells[:50].to_pylist() if text]
-        if self.settings.missing or not all(text.strip()[-1:].isdigit() for text in head):
+    def _plain(self, cells: pa.ChunkedArray) -> Any:
+        """Try the quick readings."""
+        first = cells[:_HEAD].to_pylist()
+        if not any(first):
+            first = cells.filter(pc.greater(pc.binary_length(cells), 0))[:_HEAD].to_pylist()
+        head = [text for text in first if text and text.strip() not in self._gap_texts]
+        if not head or self.settings.missing:
             return None
-        if self._separator != "," and all(map(_TWO_WAYS.fullmatch, head)):
-            if pc.any(pc.match_substring(cells, ".")).as_py():
-                return None
-        try:
-            pc.cast(pa.array([text.strip() for text in head], pa.string()), pa.float64())
-            if any(text != text.strip() for text in head):
-                cells = pc.ascii_trim_whitespace(cells)
-            empty = pc.equal(pc.binary_length(cells), 0)
-            if pc.any(empty).as_py():
-                cells = pc.if_else(empty, None, cells)
-            numbers = pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False)
-        except pa.ArrowInvalid:
-            return None
-        if (np.abs(numbers) >= 1e9).any():
-            suspects = cells
-        else:
-            zero_led = cells.filter(pc.starts_with(cells, "0"))
-            suspects = zero_led.filter(pc.invert(pc.starts_with(zero_led, "0."))).unique()
-        if _matches(suspects, _CODE).any():
-            return None
-        if any("." in text for text in head):
-            self._marks.add(".")
-        return _narrowest(numbers, cells)
+        if found := plain.numbers(cells, head, self._missing, self._separator):
+            self._marks.update(found[1])
+            return found[0]
+        if (found := plain.instants(cells, head, self._missing)) is not None:
+            return found
+        if len(cells) > _SAMPLE and _are_words(cells):
+            return plain.labels(cells, self._label_gaps)
+        return None
 
     def _tidy(self, raw: pa.Array, as_text: bool) -> pa.Array:
         texts = pc.utf8_trim_whitespace(raw)
-        if not pc.all(pc.string_is_ascii(texts)).as_py():
-            texts = pa.array([normalize("NFC", text) for text in texts.to_pylist()], raw.type)
+        if not pc.all(pc.ascii_is_printable(texts)).as_py():
+            texts = pa.array(map(tidied, texts.to_pylist()), raw.type)
         gaps = pc.equal(texts, "")
         if not as_text:
             gaps = pc.and_not(pc.is_in(texts, self._missing), pc.is_in(raw, self._literal))
@@ -144,20 +138,20 @@ class CellReader:
         rows = codes.fill_null(-1).to_numpy()
         is_date = _matches(present, dates.DATE)
         if is_date.any():
-            parsed = self._dates(name, pc.if_else(is_date, present, None))
+            parsed = self._dates(name, pc.if_else(is_date, present, None), last_try)
             self._refuse_strays(name, known & parsed.isna(), is_date, rows, "dates")
             return None if parsed[known].isna().any() else parsed.take(rows, allow_fill=True)
         if (spans := dates.clock_times(present)) is not None:
             return spans.take(rows, allow_fill=True)
         return self._numbers(name, present, known, rows, last_try)
 
-    def _dates(self, name: str, texts: pa.Array) -> Any:
+    def _dates(self, name: str, texts: pa.Array, last_try: bool) -> Any:
         readings = dates.readings(texts, name)
         if len(readings) == 1:
             self._day_first.update(order for order in readings if order is not None)
             return next(iter(readings.values()))
         order = self.settings.day_first
-        if order is None and len(self._day_first) != 1:
+        if order is None and not (last_try and len(self._day_first) == 1):
             raise _Undecided(
                 f"The dates in column `{name}` of {self.what} could have the day or the month "
                 "first. Pass --day-first or --month-first, or set `day_first` under [read]."
@@ -167,7 +161,7 @@ class CellReader:
     def _numbers(
         self, name: str, texts: pa.Array, known: np.ndarray, rows: np.ndarray, last_try: bool
     ) -> Any:
-        if _matches(texts, _CODE).any():
+        if _matches(texts, CODE).any():
             return None
         many = known.sum() > _FEW
         if many:
@@ -237,6 +231,16 @@ def _matches(texts: pa.Array, pattern: str) -> np.ndarray:
     return found.fill_null(False).to_numpy(zero_copy_only=False)
 
 
+def _are_words(cells: pa.ChunkedArray) -> bool:
+    """Say whether so much of an even sample is words or codes that the column must be labels."""
+    step = len(cells) // _SAMPLE
+    sample = pa.concat_arrays([chunk[::step] for chunk in cells.chunks]).drop_null()
+    sample = sample.filter(~_matches(sample, f"{_GAP}|^$"))
+    other = _matches(sample, f"{dates.DATE}|(?i:^(true|false|inf|infinity)$)")
+    words = (_matches(sample, rf"^\pL|{CODE}") & ~other).sum()
+    return bool(words > max(_FEW, 0.75 * len(sample)))
+
+
 def _narrowest(numbers: np.ndarray, cells: pa.Array) -> Any:
     """Give integers too large for float64 from their digits."""
     if (np.abs(numbers) >= 2.0**53).any():
@@ -249,13 +253,3 @@ def _narrowest(numbers: np.ndarray, cells: pa.Array) -> Any:
         if _matches(cells, r"^\d+$").sum() == len(cells) - cells.null_count:
             return pd.array(cells, "str")
     return whole_as_integers(numbers)
-
-
-def whole_as_integers(numbers: np.ndarray) -> Any:
-    """Give whole numbers as int64, or Int64 with gaps, so that 12 and 12.0 read alike."""
-    missing = np.isnan(numbers)
-    filled = np.where(missing, 0, numbers)
-    if missing.all() or (np.rint(filled) != filled).any() or np.abs(filled).max() >= 2.0**53:
-        return numbers if numbers.flags.writeable else numbers.copy()
-    integers = filled.astype(np.int64)
-    return pd.arrays.IntegerArray(integers, missing) if missing.any() else integers

@@ -25,6 +25,7 @@ def write(frames: Iterable[pd.DataFrame], path: Path, encoding: str) -> None:
     """Write frames as one text table: decimal points, ISO dates, empty cells for gaps."""
     separator = "\t" if ".tsv" in [suffix.lower() for suffix in path.suffixes[-2:]] else ","
     encoder = codecs.getincrementalencoder(encoding)()
+    in_utf8 = codecs.lookup(encoding).name == "utf-8"
     with ExitStack() as stack:
         stream: Any = stack.enter_context(path.open("wb"))
         if path.suffix.lower() == ".gz":
@@ -32,8 +33,8 @@ def write(frames: Iterable[pd.DataFrame], path: Path, encoding: str) -> None:
             stream = stack.enter_context(gzip.GzipFile("", "wb", 3, stream, mtime=0))
         for number, frame in enumerate(frames):
             try:
-                for text in _blocks(frame, separator, header=number == 0):
-                    stream.write(encoder.encode(text))
+                for block in _blocks(frame, separator, header=number == 0):
+                    stream.write(block if in_utf8 else encoder.encode(str(block, "utf-8")))
             except UnicodeError:
                 raise InputError(f"The table has text that {encoding} cannot hold.") from None
 
@@ -76,11 +77,11 @@ def _instants(cells: pd.Series) -> pa.Array:
     return pc.replace_substring_regex(texts, r"\.0+$", "")
 
 
-def _blocks(frame: pd.DataFrame, separator: str, header: bool) -> Iterable[str]:
+def _blocks(frame: pd.DataFrame, separator: str, header: bool) -> Iterable[bytes | pa.Buffer]:
     if header:
         names = pa.array(map(str, frame.columns), _TEXT)
-        yield separator.join(_quoted(names).to_pylist()) + "\n"
-    notes, step = notes_of(frame), _BLOCK_CELLS // frame.shape[1]
+        yield (separator.join(_quoted(names).to_pylist()) + "\n").encode()
+    notes, step = notes_of(frame), max(_BLOCK_CELLS // frame.shape[1], 1)
     for start in range(0, len(frame), step):
         columns = []
         for key, cells in frame.iloc[start : start + step].items():
@@ -92,11 +93,15 @@ def _blocks(frame: pd.DataFrame, separator: str, header: bool) -> Iterable[str]:
         # A row of empty cells would be skipped on reading.
         empty = separator * (len(columns) - 1)
         lines = pc.if_else(pc.equal(lines, empty), pa.scalar(f"NA{empty}", _TEXT), lines)
-        yield "\n".join(lines.to_pylist()) + "\n"
+        lines = lines.combine_chunks() if isinstance(lines, pa.ChunkedArray) else lines
+        together = pa.LargeListArray.from_arrays([0, len(lines)], lines)
+        yield pc.binary_join(together, pa.scalar("\n", _TEXT))[0].as_buffer()
+        yield b"\n"
 
 
 def _quoted(texts: pa.Array) -> pa.Array:
     coded = texts.dictionary_encode()
+    coded = coded.combine_chunks() if isinstance(coded, pa.ChunkedArray) else coded
     plain, quote, nothing = coded.dictionary, pa.scalar('"', _TEXT), pa.scalar("", _TEXT)
     needed = pc.or_(
         pc.match_substring_regex(plain, r'[",;|\t\r\n]'), pc.is_in(plain, pa.array(MISSING))
