@@ -7,7 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from synthparity.api.pairing import Codes, Columns, Source, Synthetic, listed, pair, several
+from synthparity.api.pairing import (
+    Codes,
+    Columns,
+    Source,
+    Synthetic,
+    counterparts,
+    listed,
+    pair,
+    several,
+)
 from synthparity.errors import InputError
 from synthparity.measures.control import control
 from synthparity.measures.result import Block, Result
@@ -102,11 +111,9 @@ def sdc(
     frames, removed = [], []
     for given, (table, rows) in zip(pairing.synthetic, results, strict=True):
         frame = given.iloc[rows].reset_index(drop=True)
-        own = {str(key).strip(): key for key in frame.columns}
+        own = counterparts(pairing.original.columns.map(str).tolist(), given)
         for name in changed:
-            if name.strip() not in own:
-                raise InputError(f"A synthetic table has no column named `{name}`. Rename it.")
-            frame[own[name.strip()]] = _cells(table.schema[name], table[name])
+            frame.isetitem(own[name], _cells(table.schema[name], table[name]))
         if prefix or suffix:
             frame.columns = [f"{prefix}{key}{suffix}" for key in frame.columns]
         if label is not None:

@@ -4,6 +4,7 @@ Each takes ``original``, a DataFrame or a path, and ``synthetic``: the same, a l
 result of ``syn``. Columns and categories are matched by name. ``docs/measures.md`` has more.
 """
 
+from synthparity.api.alignment import synorig_compare
 from synthparity.api.control import sdc
 from synthparity.api.risk import disclosure, multi_disclosure, replicated_uniques
 from synthparity.api.utility import compare, utility_gen, utility_tab, utility_tables
@@ -14,6 +15,7 @@ __all__ = [
     "multi_disclosure",
     "replicated_uniques",
     "sdc",
+    "synorig_compare",
     "utility_gen",
     "utility_tab",
     "utility_tables",

@@ -1,5 +1,6 @@
 """From what a user passes as ``(original, synthetic)`` to tables that can be measured."""
 
+import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -9,7 +10,7 @@ from typing import Any, Protocol
 import pandas as pd
 
 from synthparity.errors import InputError, unknown
-from synthparity.measures.tables import Tables
+from synthparity.measures.tables import Tables, at_one_precision
 from synthparity.spec import Spec
 from synthparity.spec.plan import Plan
 from synthparity.table import align, encode
@@ -59,20 +60,17 @@ class Pairing:
         chosen = [name in wanted for name in names]
         settings = {name: given for name, given in self.spec.columns.items() if name in wanted}
         encoded = encode(self.original if all(chosen) else self.original.loc[:, chosen], settings)
-        original, *synthetic = align(encoded, self.synthetic)
+        original, *synthetic = at_one_precision(align(encoded, self.synthetic))
         cont_na = {name: codes for name, codes in self.spec.cont_na.items() if name in wanted}
         absent = tuple(name for name in names if needed is None and name not in wanted)
         return Tables(original, synthetic, cont_na, tuple(kept_real or ()), absent)
 
     def _shared(self, names: list[str]) -> list[str]:
-        found = set()
-        for frame in self.synthetic:
-            found |= {name.strip() for name in checked_names(frame, "A synthetic table")}
-            found |= {str(note.label) for note in notes_of(frame).values()}
-        shared = [name for name in names if name.strip() in found]
+        found = {name for frame in self.synthetic for name in counterparts(names, frame)}
+        shared = [name for name in names if name in found]
         if self.synthetic and not shared:
             raise InputError(
-                "The original and synthetic tables have no column name in common. Check the headers."
+                "The original and synthetic tables share no column name. Check their headers."
             )
         return shared if self.synthetic else names
 
@@ -103,6 +101,19 @@ def pair(original: Source, synthetic: Synthetic, cont_na: Codes | None = None) -
             raise unknown("column", name, names, "`cont_na`")
         spec = spec.changed(cont_na={**spec.cont_na, **given})
     return Pairing(frame, tuple(as_frame(source, spec.read) for source in sources), spec, plan)
+
+
+def counterparts(names: Sequence[str], frame: pd.DataFrame) -> dict[str, int]:
+    """Give the position in ``frame`` of each original column that it has, as ``align`` finds it."""
+    own = {name: at for at, name in enumerate(checked_names(frame, "A synthetic table"))}
+    spare = {name: own[name] for name in own.keys() - set(names)}
+    respelt = {name.strip(): at for name, at in spare.items()}
+    respelt |= {str(n.label): spare[name] for name, n in notes_of(frame).items() if name in spare}
+    found = {
+        name: own.get(name, respelt.get(name.strip(), spare.get(re.sub(r"\W", "_", name))))
+        for name in names
+    }
+    return {name: at for name, at in found.items() if at is not None}
 
 
 def several(value: Any) -> list[Any]:

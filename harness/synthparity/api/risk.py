@@ -139,7 +139,7 @@ def multi_disclosure(
     """
     known, asked = listed(keys) or [], listed(targets)
     tables = pair(original, synthetic, cont_na).encoded(None if asked is None else known + asked)
-    names = [name for name in tables.names(asked, "targets") if name not in known]
+    names = measure.targets_of(tables, known, asked)
     use_na = _by_name(use_keys_na, known, "use_keys_na")
     use_na |= _by_name(use_targets_na, names, "use_targets_na")
     levels = _by_name(not_targetslev or {}, names, "not_targetslev")

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from synthparity.api.pairing import Codes, Columns, Source, Synthetic, listed, pair
 from synthparity.measures import frequencies, propensity, tabular
-from synthparity.measures.arguments import whole_number
+from synthparity.measures.arguments import positive, whole_number
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -34,7 +34,8 @@ class TablesUtility(tabular.TablesUtility):
         """
         from synthparity.report.measure_plots import heat_map
 
-        return heat_map(self, None if third_var is None else str(third_var), max_scale)
+        top = None if max_scale is None else positive(max_scale, "max_scale")
+        return heat_map(self, None if third_var is None else str(third_var), top)
 
 
 def compare(

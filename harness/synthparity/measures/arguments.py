@@ -20,6 +20,13 @@ def fraction(value: object, name: str) -> float:
     return float(value)
 
 
+def positive(value: object, name: str) -> float:
+    """Accept a number above 0."""
+    if not isinstance(value, Real) or not float(value) > 0:
+        raise InputError(f"`{name}` must be a number above 0.")
+    return float(value)
+
+
 def one_of(value: object, name: str, choices: Collection[str]) -> str:
     """Accept one of ``choices``."""
     if not isinstance(value, str) or value not in choices:

@@ -68,14 +68,20 @@ def multi_disclosure(
 ) -> MultiDisclosure:
     """Measure the disclosure of several targets; see :func:`synthparity.multi_disclosure`."""
     one_of(attrib_meas, "attrib_meas", YARDSTICK)
-    keys, names = tables.names(keys, "keys"), tables.names(targets, "targets")
+    keys = tables.names(keys, "keys")
+    names = targets_of(tables, keys, targets)
+    found = tuple(map(_Intruder(tables, keys, options or Options()).disclosure, names))
+    return MultiDisclosure(keys, attrib_meas, found, tables.left_out(targets))
+
+
+def targets_of(tables: Tables, keys: Sequence[str], targets: Sequence[str] | None) -> list[str]:
+    """Check ``targets``; by default they are the measured columns that are not keys."""
+    names = tables.names(targets, "targets")
     if targets is not None and (both := [name for name in names if name in keys]):
         raise InputError(f"`{both[0]}` is both a key and a target. Use it as one of them.")
     if not (others := [name for name in names if name not in keys]):
         raise InputError("Every column is a key, which leaves no target. Use fewer keys.")
-    intruder = _Intruder(tables, keys, options or Options())
-    found = tuple(map(intruder.disclosure, others))
-    return MultiDisclosure(keys, attrib_meas, found, tables.left_out(targets))
+    return others
 
 
 class _Intruder:

@@ -13,6 +13,8 @@ from synthparity.table.encoded import Table
 
 _TIE_BREAK = 1e-10
 _ROWS_PER_JOB = 1024
+# Data simulated from the same seed would otherwise be correlated with the tie-breaking noise.
+_OWN_STREAM = 2004
 
 
 def kraskov_mi(
@@ -37,7 +39,7 @@ def kraskov_mi(
     if not 1 <= k < n:
         raise InputError(f"Mutual information with {k} neighbours needs k >= 1 and more rows.")
     codes = missing_codes(table.schema, cont_na)
-    noise = _TIE_BREAK * np.random.default_rng(seed).random((2, n))
+    noise = _TIE_BREAK * np.random.default_rng([seed, _OWN_STREAM]).random((2, n))
     spaces = (*_space(table, x, codes), noise[0], *_space(table, y, codes), noise[1])
     jobs = np.array_split(np.arange(n), -(-n // _ROWS_PER_JOB))
     counts = np.concatenate(in_threads(lambda rows: _neighbour_counts(rows, k, *spaces), jobs))

@@ -1,19 +1,18 @@
 """How well a model tells synthetic rows from real ones: R's ``utility.gen``."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 
 from synthparity import progress
 from synthparity.errors import InputError
-from synthparity.fitting import cart
 from synthparity.fitting.features import Features
 from synthparity.measures.arguments import fraction, one_of, whole_number
 from synthparity.measures.distances import separation
 from synthparity.measures.grouping import binned
-from synthparity.measures.propensity_models import Fit, logit_basis, logit_fitter, tree_fit
+from synthparity.measures.propensity_models import Fit, ctree_fit, logit_basis, logit_fit, rpart_fit
 from synthparity.measures.result import Block, Mean, Scores
 from synthparity.measures.tables import Tables
 from synthparity.parallel import in_threads
@@ -72,23 +71,14 @@ class Model:
 
     def fitter(self, features: Features) -> tuple[Callable[[np.ndarray], Fit], float]:
         """Prepare to fit labels on all but the last of ``features``; also give the df, or NaN."""
-        label = len(features.values) - 1
-        predictors = list(range(label))
         if self.method == "logit":
-            basis = logit_basis(features, predictors, self.maxorder, self.max_params)
-            return logit_fitter(basis, self.maxit), len(basis) - 1
-
-        def fit(labels: np.ndarray) -> Fit:
-            if not predictors:
-                return Fit(
-                    *np.array([[len(labels) - labels.sum()], [labels.sum()], [labels.mean()]])
-                )
-            tree = cart.grow(
-                features, label, predictors, minbucket=self.minbucket, cp=self.cp, response=labels
-            )
-            return tree_fit(tree, features, labels)
-
-        return fit, np.nan
+            basis = logit_basis(features, self.maxorder, self.max_params)
+            return lambda label: logit_fit(basis, label, self.maxit), basis.rank - 1
+        if self.tree_method == "rpart":
+            return lambda label: rpart_fit(features, label, self.minbucket, self.cp), np.nan
+        # R gives ctree the label as a number.
+        numeric = replace(features, n_levels=np.append(features.n_levels[:-1], 0))
+        return lambda label: ctree_fit(numeric, label, self.minbucket, self.mincriterion), np.nan
 
 
 def utility_gen(
@@ -204,7 +194,9 @@ class _Stacker:
             column, codes = tables.schema[name], tables.codes[name]
             if column.is_factor:
                 groups = level_groups(stacked(tables.pooled(name)), column.n_levels)
-                variables.append((groups, column.n_levels + 1, column.kind == "ordered"))
+                used = np.bincount(groups) > 0  # R drops unused levels, which ctree would count.
+                groups = (used.cumsum() - 1)[groups]
+                variables.append((groups, used.sum(), column.kind == "ordered"))
             elif self._ngroups:
                 grouping = binned(tables, name, self._ngroups, at_least_three=False)
                 variables.append((stacked(grouping.groups), grouping.size, False))

@@ -8,8 +8,9 @@ import numpy as np
 
 from synthparity.errors import InputError
 from synthparity.measures.statistic import measured_columns
-from synthparity.table.binning import ContNa, missing_codes
+from synthparity.table.binning import ContNa, missing_codes, ordinary
 from synthparity.table.encoded import Table
+from synthparity.table.precision import decimals_of, round_to
 from synthparity.table.schema import Schema
 
 
@@ -99,3 +100,34 @@ class Tables:
     def _bounds(self) -> list[tuple[int, int]]:
         ends = np.cumsum(self.sizes).tolist()
         return list(zip([0, *ends], ends, strict=False))
+
+
+def at_one_precision(aligned: Sequence[Table]) -> list[Table]:
+    """Where a synthesis has been through single precision, put every table's column through it.
+
+    Many generators work in float32, after which no copied value would equal its source. The
+    original comes first, and none of its values passes into another table.
+    """
+    schema, values = aligned[0].schema, [table.values for table in aligned]
+    with np.errstate(over="ignore"):
+        narrowed = [
+            (at, column.decimals)
+            for at, column in enumerate(schema)
+            if not column.is_factor and any(_is_single(cells[at]) for cells in values[1:])
+        ]
+        values = [cells.copy() for cells in values] if narrowed else values
+        for at, decimals in narrowed:
+            for cells in values:
+                single = cells[at].astype(np.float32)
+                tidy = round_to(single.astype(float), decimals)
+                tidy = np.where(tidy.astype(np.float32) == single, tidy, single)
+                cells[at] = np.where(np.isinf(single), cells[at], tidy)
+    return [Table(schema, cells) for cells in values]
+
+
+def _is_single(values: np.ndarray) -> bool:
+    """Small whole numbers and halves fit float32 too, but show no sign of having been in it."""
+    seen = ordinary(values)
+    if not np.array_equal(seen.astype(np.float32), seen):
+        return False
+    return np.abs(seen).max(initial=0) > 2**24 or decimals_of(seen) not in range(5)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from synthparity.errors import InputError
-from synthparity.measures.arguments import one_of, whole_number
+from synthparity.measures.arguments import one_of, positive, whole_number
 from synthparity.measures.distances import TABLE_STATISTICS, table_statistics, z_differences
 from synthparity.measures.grouping import Grouping, binned, crossed
 from synthparity.measures.result import Block, Mean, Result, Scores
@@ -81,7 +81,7 @@ def utility_tab(
     names = tables.names(vars, "vars")
     groupings = [binned(tables, name, whole_number(ngroups, "ngroups", 2)) for name in names]
     shape = [max(g.size - (not (use_na and g.is_missing.any())), 1) for g in groupings]
-    if (n_cells := math.prod(shape)) > max_table:
+    if (n_cells := math.prod(shape)) > positive(max_table, "max_table"):
         raise InputError(
             f"The table of {', '.join(names)} has {n_cells:,} cells, more than `max_table`. "
             "Use fewer columns or groups, or raise `max_table`."

@@ -69,6 +69,7 @@ PAIRS: Mapping[str, Pair] = {
     "one": Pair(n=400, k=400, m=1, seed=1),
     "three_smaller": Pair(n=400, k=260, m=3, seed=2),
     "two_larger": Pair(n=200, k=330, m=2, seed=3),
+    "large": Pair(n=3000, k=3000, m=2, seed=5),
     "partial": Pair(n=250, k=250, m=3, seed=4, not_synthesised=("sex", "region")),
 }
 

@@ -28,6 +28,8 @@ ITERATIVE = Tolerance("iterative fit", 1e-6)
 # R's matrix product rounds its last few rows differently, so equal rows can get unequal scores.
 # Each tie broken in this way moves U, a count of some 40,000 pairs, by a half.
 TIED_SCORES = Tolerance("tied scores", 1e-4)
+# Two splits of equal gain give the same pMSE, but rank a few rows differently.
+TIED_SPLITS = Tolerance("tied splits", 1e-3)
 
 
 @dataclass(frozen=True)

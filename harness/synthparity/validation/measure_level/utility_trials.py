@@ -8,7 +8,14 @@ from synthparity.measures.propensity import Model, utility_gen
 from synthparity.measures.tables import Tables
 from synthparity.measures.tabular import utility_tab, utility_tables
 from synthparity.validation.measure_level.pairs import PAIRS, SCHEMA, r_names
-from synthparity.validation.measure_level.trial import EXACT, ITERATIVE, TIED_SCORES, Figures, Trial
+from synthparity.validation.measure_level.trial import (
+    EXACT,
+    ITERATIVE,
+    TIED_SCORES,
+    TIED_SPLITS,
+    Figures,
+    Trial,
+)
 
 _R_SPELLING = {"use_na": "useNA", "k_syn": "k.syn", "resamp_method": "resamp.method"}
 _NUMBERS = ("age", "income", "bmi", "children", "nights")
@@ -25,6 +32,11 @@ def trials() -> Iterator[Trial]:
         yield _tables(pair, "twoway")
         yield _gen(pair, "logit, all pairs", _FEW, Model("logit"))
         yield _gen(pair, "cart", SCHEMA.names, Model(), nperms=1)
+        yield _gen(pair, "cart, pruned hard", SCHEMA.names, Model(cp=0.007), nperms=1)
+        yield _gen(pair, "ctree", SCHEMA.names, Model(tree_method="ctree"), nperms=1)
+    yield _gen("large", "cart", SCHEMA.names, Model(), nperms=1)
+    yield _gen("large", "ctree", SCHEMA.names, Model("cart", "ctree", mincriterion=0.5), nperms=1)
+    yield _gen("large", "logit, triples", _FEW[:4], Model("logit", maxorder=2))
     yield _compare("three_smaller", "counts", breaks=8, ngroups=3)
     yield _tab("one", "without gaps", ["school", "bmi"], use_na=False, ngroups=7)
     yield _tab("two_larger", "drawn size", ["age", "children"], k_syn=True)
@@ -96,9 +108,12 @@ def _gen(pair: str, variant: str, names: tuple[str, ...], model: Model, **option
     arguments = {
         "vars": r_names(names),
         **{name: getattr(model, name) for name in ("method", "maxorder", "minbucket", "cp")},
+        "mincriterion": model.mincriterion,
         "tree.method": model.tree_method,
         **_in_r(options),
     }
     tolerance, own = (ITERATIVE, {"U": TIED_SCORES}) if model.method == "logit" else (EXACT, {})
+    if model.tree_method == "ctree":
+        own = dict.fromkeys(("SPECKS", "U"), TIED_SPLITS)
     differences = _unequal_sizes(pair, options)
     return Trial("utility_gen", variant, pair, arguments, python, tolerance, differences, own)
