@@ -1,15 +1,22 @@
 """The record of what an engine did to each column, and why."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import pandas as pd
+
+from synthparity.errors import InputError
+
+DROPPED = "dropped"
 
 
 @dataclass(frozen=True)
 class ColumnPlan:
     """How one column is made.
 
-    ``method`` is R's name for it, or ``""`` for a column that keeps its real values.
+    ``method`` is R's name for it, or ``""`` for a column that keeps its real values, or
+    ``"dropped"`` for one that an engine leaves blank and a release leaves out.
     ``predictors`` are in column order. ``notes`` give each choice made on the user's behalf.
     """
 
@@ -37,6 +44,26 @@ class Plan:
         rows = [[int(name in column.predictors) for name in names] for column in self.columns]
         return pd.DataFrame(rows, index=names, columns=names)
 
+    @property
+    def real(self) -> tuple[str, ...]:
+        """The columns that are released with their real values."""
+        return tuple(column.name for column in self.columns if not column.method)
+
+    def check_rows(self, k: int, n_original: int) -> None:
+        """Refuse a size at which real values would have to be resampled (A9)."""
+        if k != n_original and self.real:
+            raise InputError(
+                f"`{self.real[0]}` keeps its real values, so the release must have as many rows as "
+                "the original. Leave out `k`, or synthesize that column."
+            )
+
+    def dropping(self, dropped: Iterable[str], names: Sequence[str]) -> "Plan":
+        """Give the plan for the columns ``names``, of which ``dropped`` are left out."""
+        note = "not synthesized, and left out of the release"
+        known = {column.name: column for column in self.columns}
+        known |= {name: ColumnPlan(name, DROPPED, notes=(note,)) for name in dropped}
+        return replace(self, columns=tuple(known[name] for name in names))
+
     def changes(self) -> str:
         """Summarize the choices made for the user, with columns that share one on one line."""
         affected: dict[str, list[str]] = {}
@@ -47,7 +74,8 @@ class Plan:
             f"{', '.join(names[:4])}{f' and {len(names) - 4} more' if names[4:] else ''}: {note}"
             for note, names in affected.items()
         ]
-        return "\n".join([f"Synthesized {len(self.columns)} columns.", *lines, *self.notes])
+        count = sum(column.method not in ("", DROPPED) for column in self.columns)
+        return "\n".join([f"Synthesized {count} columns.", *lines, *self.notes])
 
     def __str__(self) -> str:
         rank = {name: position for position, name in enumerate(self.visit_sequence)}
@@ -60,3 +88,28 @@ class Plan:
             lines.append(f"{column.name:<{width}}  {how}")
             lines += [f"{'':<{width}}    {note}" for note in column.notes]
         return "\n".join([*lines, *self.notes])
+
+
+def across_strata(plans: Sequence[Plan], strata: Sequence[str]) -> Plan:
+    """Merge the strata's plans: a column lists every method and predictor that any one uses."""
+    names = [column.name for column in plans[0].columns]
+    columns = []
+    for same in zip(*(plan.columns for plan in plans), strict=True):
+        name, used = same[0].name, {other for column in same for other in column.predictors}
+        method = "/".join(sorted({column.method for column in same}))
+        notes = _shared_notes([column.notes for column in same])
+        if name in strata and method:
+            notes = ("defines the strata, so drawn with its observed shares",)
+        columns.append(ColumnPlan(name, method, tuple(n for n in names if n in used), notes))
+    note = f"Each of the {len(plans)} strata of {', '.join(strata)} has its own models."
+    notes = (note, *_shared_notes([plan.notes for plan in plans]))
+    return Plan(tuple(columns), plans[0].visit_sequence, notes)
+
+
+def _shared_notes(by_stratum: Sequence[tuple[str, ...]]) -> tuple[str, ...]:
+    counts = Counter(note for notes in by_stratum for note in notes)
+    total = len(by_stratum)
+    return tuple(
+        note if count >= total else f"{note} (in {count} of {total} strata)"
+        for note, count in counts.items()
+    )

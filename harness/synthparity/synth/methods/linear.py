@@ -17,7 +17,7 @@ from synthparity.synth.methods.regressors import Linear, regressors
 from synthparity.table import Column
 
 R_RIDGE = 1e-5
-_HARMLESS_BIAS = 4  # How far the default ridge may move a fit, in squared standard errors
+_HARMLESS_BIAS = 9  # How far the default ridge may move a fit, in squared standard errors
 _TIE = 2.0**-36  # Fitted means that differ by this share of their range count as equal.
 
 Transform = Callable[[np.ndarray], np.ndarray]
@@ -46,7 +46,7 @@ class Normal:
 
 
 def regress(task: Task, rows: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> Normal:
-    """Fit ``y``, which belongs to ``rows``. The ridge is a share of each column's sum of squares."""
+    """Fit ``y``, which belongs to ``rows``. The ridge is a share of the diagonal of XᵀX."""
     unit = np.abs(y).max() or 1.0
     y = y / unit
     design, x = _leaving_freedom(*regressors(task, rows, y[None]), y)
