@@ -25,3 +25,10 @@ def pytest_runtest_setup(item):
         if os.environ.get("SYNTHPARITY_REQUIRE_R"):
             pytest.fail(f"Live R is required here: {reason}", pytrace=False)
         pytest.skip("needs live R synthpop")
+
+
+def pytest_terminal_summary(terminalreporter):
+    if reason := _why_no_r():
+        terminalreporter.line(f"Compared with the recorded outputs of R only. {reason}")
+    else:
+        terminalreporter.line("Compared with live R and with its recorded outputs.")

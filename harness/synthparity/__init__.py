@@ -13,6 +13,7 @@ _EXPORTS = {
     "table.files": ("read_table", "write_table"),
     "api.synthesis": ("Synthesizer", "syn"),
     "api.validation": ("record", "validate"),
+    "api.drift": ("drift",),
     "api.measures": (
         "compare",
         "disclosure",
@@ -24,6 +25,7 @@ _EXPORTS = {
         "utility_tables",
     ),
     "api.inference": ("compare_fit", "glm_synds", "lm_synds", "multinom_synds", "polr_synds"),
+    "api.paper": ("compare_models", "embed", "paper_standard"),
     "api.auditing": ("Policy", "audit"),
     "api.releasing": ("release",),
     "synth.methods": ("register_method",),

@@ -1,10 +1,10 @@
 """The differential suite: every built-in case against real R."""
 
 import pytest
-from validation.recorded import not_passed, trial_of
 
 from synthparity import validate
 from synthparity.validation.cases import all_cases
+from validation.recorded import not_passed, trial_of
 
 RECORDED = [name for name, case in all_cases().items() if not case.live_only]
 LIVE_SAMPLE = {"cart", "sequence"}

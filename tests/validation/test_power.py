@@ -4,12 +4,12 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
-from validation.recorded import trial_of
 
 from synthparity.synth.engine import fit_python
 from synthparity.validation import model_level, reference
 from synthparity.validation.faults import all_faults
 from synthparity.validation.run import CANDIDATE_RELEASES, PYTHON_RELEASES
+from validation.recorded import trial_of
 
 FRESH_SEEDS = range(1001, 1021)
 
@@ -19,7 +19,6 @@ def test_the_release_level_alone_catches(name):
     fault = all_faults()[name]
     trial = trial_of(fault.case)
     outcome = trial.release_outcome(trial.draw_scores(fault.engine, CANDIDATE_RELEASES, seed=0))
-    print(name, max(check.figures["largest_gap"] for check in outcome.checks))
     assert outcome.verdict == "fail"
 
 
@@ -33,6 +32,14 @@ def test_the_model_level_catches_another_tree(change):
     (check,) = model_level.check_fits(model, trial.reference)
     assert check.verdict == "fail"
     assert "(cart): " in check.message
+
+
+def test_codes_that_cart_ignores_never_pass():
+    trial = trial_of("cart")
+    engine = all_faults()["ignored-codes"].engine
+    assert trial.release_outcome(trial.draw_scores(engine, PYTHON_RELEASES, 0)).verdict != "pass"
+    model = engine(trial.case.original, trial.case.engine_spec)
+    assert model_level.check_fits(model, trial.reference)[0].verdict == "fail"
 
 
 def test_the_model_level_catches_another_plan():
@@ -54,7 +61,6 @@ def test_few_releases_of_r_give_review():
 
 def _assert_calibrated(verdicts):
     counts = Counter(verdicts)
-    print(counts)
     assert counts["fail"] == 0
     assert counts["pass"] >= 19
 

@@ -49,8 +49,8 @@ def run_live(case: Case, count: int = RELEASES, first_seed: int = 1) -> Referenc
     """Run real R, with seeds counted up from ``first_seed``."""
     from synthparity.rbridge import fit_r, versions
 
-    found, spec = versions(), case.engine_spec
     _refuse_endless_search(case)
+    found, spec = versions(), case.engine_spec
 
     def run(table: Table, count: int, what: str) -> list[Table]:
         model, k = fit_r(table, spec), case.rows_from(table)
@@ -92,15 +92,19 @@ def load(case: Case, folder: Path) -> Reference:
             f"The R outputs in {folder} were recorded without a target. "
             "Leave out the target, or use `--r live`."
         )
-    models = json.loads((folder / "models.json").read_text("utf-8"))
+    with store.reading(folder / "models.json") as path:
+        models = json.loads(path.read_text("utf-8"))
+        plan = _plan(models["plan"])
+        fits = {
+            step: {part: np.array(values) for part, values in fit.items()}
+            for step, fit in models["fits"].items()
+        }
     return Reference(
         source="recorded",
         versions=manifest["versions"],
         first_seed=manifest["seeds"]["first"],
-        plan=_plan(models["plan"]),
-        fits={
-            s: {part: np.array(v) for part, v in fit.items()} for s, fit in models["fits"].items()
-        },
+        plan=plan,
+        fits=fits,
         scales=manifest["scales"],
         releases=store.read_tables(folder / "releases.parquet", schema),
         training_releases=store.read_tables(training, schema) if case.target else [],

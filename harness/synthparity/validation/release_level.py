@@ -35,7 +35,7 @@ class Yardstick:
     def score(
         self, who: str, whole: Releases, count: int, training: Releases, fewer: int
     ) -> list[Scores]:
-        """Give the scores of each family, from ``count`` releases and ``fewer`` of the training rows."""
+        """Score ``count`` releases of the whole table and ``fewer`` of the training rows."""
         label = f"{self.case.name}: {who}"
         found = score(whole, count, self._measures, f"{label}, measures")
         families = [found.family(name) for name in ("marginals", "correlations", "information")]

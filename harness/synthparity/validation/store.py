@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -39,15 +40,22 @@ def write_manifest(folder: Path, content: Mapping[str, Any]) -> None:
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", "utf-8")
 
 
+@contextmanager
+def reading(path: Path) -> Iterator[Path]:
+    """Turn a failure to read or understand a recorded file into one message."""
+    try:
+        yield path
+    except (OSError, ValueError, TypeError, KeyError):
+        raise InputError(f"{path} is missing or damaged. Run `synthparity record` again.") from None
+
+
 def read_manifest(folder: Path, **hashes: str) -> dict[str, Any]:
     """Read a manifest, refusing it unless it has each of ``hashes``, such as ``input=...``."""
     path = folder / MANIFEST
     if not path.is_file():
         raise InputError(f"There are no recorded R outputs in {folder}. Run `synthparity record`.")
-    try:
+    with reading(path):
         manifest = dict(json.loads(path.read_text("utf-8")))
-    except (ValueError, TypeError):
-        raise InputError(f"{path} is damaged. Run `synthparity record` again.") from None
     if manifest.get("format") != FORMAT:
         raise InputError(
             f"{path} has format {manifest.get('format')}, but this version reads format {FORMAT}. "
@@ -72,9 +80,7 @@ def write_tables(path: Path, tables: Sequence[Table]) -> None:
 
 def read_tables(path: Path, schema: Schema) -> list[Table]:
     """Read what :func:`write_tables` wrote."""
-    try:
+    with reading(path):
         *cells, which = (column.to_numpy() for column in pq.read_table(path).columns)
-    except pa.ArrowInvalid:
-        raise InputError(f"{path} is damaged. Run `synthparity record` again.") from None
     parts = np.split(np.stack(cells), np.flatnonzero(np.diff(which)) + 1, axis=1)
     return [Table(schema, np.ascontiguousarray(part)) for part in parts]

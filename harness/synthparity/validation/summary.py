@@ -72,7 +72,7 @@ def _message(verdict: str, count: int, rows: list[dict[str, Any]]) -> str:
         return f"all {len(rows)} statistics are within their margins; the largest gap is {gap}"
     if verdict == "fail":
         return f"{count} of {len(rows)} statistics are beyond their margins; the worst is {gap}"
-    return f"{count} of {len(rows)} statistics are undecided, and need more releases; the first is {gap}"
+    return f"{count} of {len(rows)} statistics need more releases to decide; the first is {gap}"
 
 
 def _distances(outcome: FamilyOutcome) -> dict[str, float | None]:

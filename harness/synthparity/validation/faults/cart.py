@@ -124,8 +124,12 @@ FAULTS = (
         "cohort",
         damaged(_independent_gaps),
     ),
+    # Under cart, donors keep the codes intact, which moves the releases by only about a margin.
     Fault(
-        "ignored-codes", "`cont_na` codes modelled as numbers", "cart", misconfigured(cont_na={})
+        "ignored-codes",
+        "`cont_na` codes modelled as numbers",
+        "parametric",
+        misconfigured(cont_na={}),
     ),
     Fault(
         "unasked-proper", "`proper` though it was not asked for", "cart", misconfigured(proper=True)
