@@ -19,8 +19,6 @@ prefix=${1:-$default}
 [[ $prefix != *[[:space:]]* ]] || fail "R cannot run from a path with spaces. Give another PREFIX."
 
 python=$(type -P "${PYTHON:-python3}") || fail "Python was not found. Set PYTHON to its path."
-manager=$(type -P micromamba mamba conda "${MAMBA_EXE:-}" "${CONDA_EXE:-}" | sed -n 1p) || true
-[[ -n $manager ]] || fail "Install micromamba, mamba or conda first; R comes from conda-forge."
 
 # A package manager may empty the folder that it is told to create.
 if [[ -d $prefix/conda-meta ]]; then
@@ -29,6 +27,23 @@ elif [[ -e $prefix && -n $(ls -A "$prefix") ]]; then
   fail "$prefix holds other files. Give a new or empty folder."
 else
   action=create
+fi
+
+manager=$(type -P micromamba mamba conda "${MAMBA_EXE:-}" "${CONDA_EXE:-}" | sed -n 1p) || true
+if [[ -z $manager ]]; then
+  # The conda project's own Python library can fetch a micromamba, for this run only.
+  scratch=$(mktemp -d)
+  trap 'rm -rf "$scratch"' EXIT
+  "$python" -m pip install --quiet --target "$scratch" "py-rattler==0.30.2"
+  PYTHONPATH=$scratch RATTLER_CACHE_DIR=$scratch/cache "$python" -c '
+import asyncio, sys, rattler
+async def fetch():
+    here = rattler.VirtualPackage.detect()
+    records = await rattler.solve(["conda-forge"], ["micromamba==2.9.0"], virtual_packages=here)
+    await rattler.install(records, sys.argv[1], show_progress=False)
+asyncio.run(fetch())' "$scratch/manager"
+  manager=$scratch/manager/bin/micromamba
+  export MAMBA_ROOT_PREFIX=$scratch/root
 fi
 
 # Another R's settings would send the packages to that R's library.

@@ -15,10 +15,7 @@ SETUP_COMMAND = f"bash {quote(str(R_CODE / 'setup.sh'))}"
 
 def unavailable(problem: str) -> RUnavailableError:
     """Build the error for a missing piece that the set-up command installs."""
-    return RUnavailableError(
-        f"{problem} To install R, synthpop and rpy2, run `{SETUP_COMMAND}`; "
-        "it needs micromamba, mamba or conda."
-    )
+    return RUnavailableError(f"{problem} To install R, synthpop and rpy2, run `{SETUP_COMMAND}`.")
 
 
 def r_home() -> Path:
