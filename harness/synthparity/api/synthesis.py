@@ -56,11 +56,14 @@ class Synthesis:
     spec
         The Spec, with the seed that was used. The seed tells which real rows gave their values,
         so it is as confidential as the original.
+    n
+        The number of original rows, which inference needs.
     """
 
     tables: tuple[pd.DataFrame, ...] = field(repr=False)
     plan: Plan = field(repr=False)
     spec: Spec = field(repr=False)
+    n: int | None = None
 
     def __repr__(self) -> str:
         rows, columns = self.tables[0].shape
@@ -173,7 +176,7 @@ def syn(
         spec = spec.changed(seed=secrets.randbits(128))
     fitted = Synthesizer(spec, engine=engine).fit(original)
     tables = in_threads(lambda number: fitted.sample(number=number), range(spec.m))
-    return Synthesis(tuple(tables), fitted.plan, spec)
+    return Synthesis(tuple(tables), fitted.plan, spec, fitted._n_rows)
 
 
 def _joined(chunks: list[pd.DataFrame]) -> pd.DataFrame:
