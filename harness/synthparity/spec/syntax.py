@@ -31,7 +31,7 @@ _GRAMMAR = rf"""
 ?sum: product (SIGN product)*
 ?product: special | product TIMES special -> infix
 ?special: range | special SPECIAL range -> infix
-?range: signed | signed COLON signed -> infix
+?range: signed | range COLON signed -> infix
 ?signed: power | SIGN signed -> prefixed
 ?power: atom | atom POWER signed -> infix
 ?atom: NUMBER -> number | TEXT -> text | NAME -> word | QUOTED -> quoted
