@@ -112,21 +112,26 @@ def record(
 ) -> tuple[str, ...]:
     """Run live R, and store its outputs so that :func:`validate` can run without it.
 
-    By default it records every built-in case and the measure level. Outputs recorded from your
-    own table hold its real values, and are as confidential as the table.
+    By default it records every built-in case, the measure level and the paper's experiments;
+    ``case="paper"`` records the last alone. Outputs recorded from your own table hold its real
+    values, and are as confidential as the table.
 
     Returns
     -------
     tuple
         The names of the folders written in ``out``.
     """
+    from synthparity.paper import releases as paper
     from synthparity.validation import measure_level
 
     everything = original is None and case in (None, ALL)
-    cases = _cases(original, as_spec(spec), ALL if everything else case, target)
+    paper_only = original is None and case in (paper.FOLDER, [paper.FOLDER])
+    chosen = ALL if everything else case
+    cases = [] if paper_only else _cases(original, as_spec(spec), chosen, target)
     if everything:
         cases = [each for each in cases if not each.live_only]
     names = (*(each.name for each in cases), *[suite.MEASURES] * everything)
+    names += (paper.FOLDER,) * (everything or paper_only)
     stale = [f"{name}/{file}" for name in names for file in reference.FILES]
     with (
         whole_folder(out, _files(original, spec), stale) as scratch,
@@ -137,6 +142,8 @@ def record(
             advance()
         if everything:
             measure_level.record(scratch / suite.MEASURES)
+        if paper.FOLDER in names:
+            paper.record(scratch / paper.FOLDER)
     return names
 
 
