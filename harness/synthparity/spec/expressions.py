@@ -44,6 +44,11 @@ def formula(text: str, column: Column, schema: Schema, codes: Codes) -> Term:
         return binder.matching(node, column)
 
 
+def number(node: Node, schema: Schema, codes: Codes) -> Term:
+    """Read a variable of a model formula: a number or a truth, to which a missing code is NA."""
+    return _Binder(schema, codes, order_codes=False)._quantity(node)
+
+
 @contextmanager
 def located(where: str) -> Iterator[None]:
     """Say in which rule, formula or constraint a mistake lies."""
