@@ -53,8 +53,10 @@ unset R_HOME R_LIBS R_LIBS_USER R_LIBS_SITE
   --file "$here/conda.txt"
 # `run` puts the environment's compilers on PATH, which broman's C code needs.
 "$manager" run --prefix "$prefix" Rscript --vanilla "$here/install.R"
-# In ABI mode rpy2 needs no compiler, and is not tied to the R that it was built beside.
-R_HOME=$prefix/lib/R RPY2_CFFI_MODE=ABI "$python" -m pip install --quiet "rpy2>=3.6,<3.7"
+# In ABI mode rpy2 needs no compiler, and is not tied to the R that it was built beside. Its build
+# still asks R for its flags, for which R runs the environment's `make`.
+PATH=$PATH:$prefix/bin R_HOME=$prefix/lib/R RPY2_CFFI_MODE=ABI \
+  "$python" -m pip install --quiet "rpy2>=3.6,<3.7"
 
 echo "R and synthpop are in $prefix. Check them with: synthparity doctor"
 [[ $prefix == "$default" ]] || echo "To use them, first run: export R_HOME=$prefix/lib/R"
