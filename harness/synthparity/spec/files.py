@@ -5,12 +5,15 @@ import math
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from synthparity.errors import InputError
+from synthparity.settings import Settings
 from synthparity.spec.model import Spec
 
 FORMAT = 1
+
+S = TypeVar("S", bound=Settings)
 
 
 def load_spec(path: str | Path) -> Spec:
@@ -18,25 +21,31 @@ def load_spec(path: str | Path) -> Spec:
     path = Path(path).expanduser()
     if not path.is_file():
         raise InputError(f"There is no spec file {path}. `synthparity init DATA` writes one.")
+    return read_settings(path, Spec, FORMAT)
+
+
+def read_settings(path: Path, kind: type[S], format: int) -> S:
+    """Read a TOML file of settings, whose optional ``format`` must be this one."""
+    what = kind.__name__.lower()
     try:
         given = _from_toml(tomllib.loads(path.read_text("utf-8-sig")))
     except UnicodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except RecursionError:
-        raise InputError(f"{path} has lists or tables nested too deeply to be a spec.") from None
+        raise InputError(f"{path} has lists or tables nested too deeply to be a {what}.") from None
     except ValueError as error:
         raise InputError(
             f"{path} is not valid TOML: {error}. Text needs straight quotes; true and false are "
             "lower case."
         ) from None
-    version = given.pop("format", FORMAT)
-    if str(version) != str(FORMAT):
+    version = given.pop("format", format)
+    if str(version) != str(format):
         raise InputError(
-            f"{path} has format {version!r}, but this version reads format {FORMAT}. "
-            "Upgrade synthparity, or write the spec again with `init`."
+            f"{path} has format {version!r}, but this version reads format {format}. "
+            f"Upgrade synthparity, or write the {what} again."
         )
     try:
-        return Spec(**given)
+        return kind(**given)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
