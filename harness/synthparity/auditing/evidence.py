@@ -1,6 +1,7 @@
 """The tables and choices on which an audit rests."""
 
 import math
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -89,8 +90,9 @@ class Evidence:
 
     def kept(self, work: Callable[["Evidence"], T]) -> T:
         """Do some work that depends on the real tables alone, once."""
-        if work not in self._kept:
-            self._kept[work] = work(self)
+        with self._kept.setdefault((work, "lock"), threading.Lock()):
+            if work not in self._kept:
+                self._kept[work] = work(self)
         found: T = self._kept[work]
         return found
 
@@ -139,6 +141,14 @@ def stacked(tables: Sequence[Table]) -> Table:
 def at_most(count: int, most: int, rng: np.random.Generator) -> np.ndarray:
     """Give the rising positions of a random ``most`` of ``count`` rows, or of all."""
     return np.arange(count) if count <= most else np.sort(rng.choice(count, most, replace=False))
+
+
+def one_row_each(table: Table, rng: np.random.Generator) -> np.ndarray:
+    """Give the rising positions of one random row of each person."""
+    if (people := people_of(table)) is None:
+        return np.arange(table.n_rows)
+    order = rng.permutation(table.n_rows)
+    return np.sort(order[np.unique(people[order], return_index=True)[1]])
 
 
 def splits(original: Table, rng: np.random.Generator) -> list[tuple[np.ndarray, np.ndarray]]:

@@ -13,6 +13,7 @@ from synthparity.verdict import Check, Verdict, worst
 ALPHA = 0.05
 MOST_CHECKS = 20
 """``ALPHA`` is shared among this many checks before a failure is called certain."""
+CERTAIN = ALPHA / MOST_CHECKS
 
 _Z = float(-ndtri(ALPHA))
 _NAMED = 5
@@ -128,29 +129,33 @@ class Question:
             words += " The interval reaches past the limit."
         scale = 1.0 if verdict == "fail" else gap.slack
         lower = max(gap.size - _Z * gap.error, 0 if self.two_sided else -math.inf)
-        return self.answer(
-            verdict,
-            words,
-            value=origin + gap.size / scale,
-            interval=[max(origin + lower / scale, -1.0), origin + gap.upper / scale],
-            yardstick=origin + yardstick,
-            limit=origin + limit,
-            error=gap.error / scale,
-            columns=columns,
-            by_column=_by_column(gaps),
-            **figures,
-        )
+        numbers = {
+            "value": float(origin + gap.size / scale),
+            "interval": [float(origin + end / scale) for end in (lower, gap.upper)],
+            "yardstick": origin + yardstick,
+            "limit": origin + limit,
+            "error": float(gap.error / scale),
+            "columns": columns,
+            "by_column": _by_column(gaps),
+        }
+        return self.answer(verdict, words, **{**numbers, **figures})
 
 
 def critical(comparisons: float) -> float:
     """Give the normal quantile that holds over these comparisons, in every check at once."""
-    return float(-ndtri(ALPHA / MOST_CHECKS / comparisons))
+    return float(-ndtri(CERTAIN / comparisons))
 
 
 def share_error(first: float, n_first: float, second: float, n_second: float) -> float:
     """Give the standard error of the difference of two shares, from their counts, pooled."""
     share = min((first + second) / (n_first + n_second), 1.0)
     return math.sqrt(share * (1 - share) * (1 / n_first + 1 / n_second))
+
+
+def worst_check(checks: Sequence[Check]) -> Check:
+    """Give the first of the checks with the worst verdict."""
+    verdict = worst(check.verdict for check in checks)
+    return next(check for check in checks if check.verdict == verdict)
 
 
 def worst_release(checks: Sequence[Check]) -> Check:
@@ -167,10 +172,10 @@ def worst_release(checks: Sequence[Check]) -> Check:
     return replace(chosen, figures={**chosen.figures, **more})
 
 
-def listing(names: Sequence[str]) -> str:
+def listing(names: Sequence[str], most: int = _NAMED) -> str:
     """Name a few columns in a sentence."""
-    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
-    return ", ".join(f"`{name}`" for name in names[:_NAMED]) + more
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(f"`{name}`" for name in names[:most]) + more
 
 
 def _typical_worst(errors: np.ndarray, tries: np.ndarray, sides: int) -> float:
@@ -190,4 +195,7 @@ def _by_column(gaps: Sequence[Gap]) -> dict[str, list[float]]:
     for gap in sorted(gaps, key=lambda gap: -gap.size / gap.slack):
         for name in gap.columns:
             found.setdefault(name, gap)
-    return {name: [gap.size / gap.slack, gap.error / gap.slack] for name, gap in found.items()}
+    return {
+        name: [float(gap.size / gap.slack), float(gap.error / gap.slack)]
+        for name, gap in found.items()
+    }

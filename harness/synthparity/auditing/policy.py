@@ -1,10 +1,13 @@
 """The thresholds by which a release is judged."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
+from synthparity.errors import InputError
 from synthparity.settings import Settings
+from synthparity.spec.files import read_settings
 
 FORMAT = 1
 
@@ -27,6 +30,8 @@ class Policy(Settings):
     >>> Policy(membership_auc=0.55).membership_auc
     0.55
     """
+
+    model_config = ConfigDict(strict=True, allow_inf_nan=False)
 
     invalid_rows: float = _share(0.01, "Share of rows that may break one type, range or relation")
     lost_category_rows: float = Field(
@@ -64,3 +69,19 @@ class Policy(Settings):
     membership_auc: Auc = Field(
         default=0.6, description="How well the best attack may tell members from other people"
     )
+
+    def laxer(self) -> list[str]:
+        """Name the settings that let more through than their defaults."""
+        fields = type(self).model_fields
+        return [name for name, field in fields.items() if getattr(self, name) > field.default]
+
+
+def as_policy(policy: Policy | str | Path | None) -> Policy:
+    """Give a Policy from one, from a TOML file of its settings, or from nothing."""
+    if policy is None or isinstance(policy, Policy):
+        return policy or Policy()
+    if not isinstance(policy, str | Path):
+        raise InputError(f"`policy` must be a Policy or a path, not {type(policy).__name__}.")
+    if not (path := Path(policy).expanduser()).is_file():
+        raise InputError(f"There is no policy file {path}.")
+    return read_settings(path, Policy, FORMAT)

@@ -57,7 +57,9 @@ INFORMATION = Question(
 def marginals(evidence: Evidence, release: Table) -> Check:
     """Compare the share of each category, and the share of numbers below each of 40 cuts."""
     gaps = [gap for column in evidence.columns for gap in _marginal(evidence, column, release)]
-    return MARGINALS.judge(gaps, evidence.policy.marginal_share, fine=None if gaps else "No values.")
+    return MARGINALS.judge(
+        gaps, evidence.policy.marginal_share, fine=None if gaps else "No values."
+    )
 
 
 def _marginal(evidence: Evidence, column: Column, release: Table) -> Iterator[Gap]:

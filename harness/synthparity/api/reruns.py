@@ -1,0 +1,58 @@
+"""Outsiders for an audit without a holdout: running the release's own spec on splits."""
+
+import numpy as np
+import pandas as pd
+
+from synthparity.api.gathering import encoded
+from synthparity.api.synthesis import Synthesizer
+from synthparity.auditing.evidence import Evidence, Trial, splits
+from synthparity.errors import InputError
+from synthparity.spec import Spec
+from synthparity.table import ColumnSettings
+
+
+def reruns_of(original: pd.DataFrame, spec: Spec, evidence: Evidence) -> tuple[Trial, ...]:
+    """Rerun the spec on splits, if with its seed it remakes the audited releases exactly."""
+    if spec.seed is None:
+        return ()
+    try:
+        if not _remakes(original, spec, evidence):
+            return ()
+        parts = splits(evidence.original, evidence.rng())
+        return tuple(_rerun(original, spec, evidence, *part, at) for at, part in enumerate(parts))
+    except InputError:  # A spec that cannot run here, or on fewer rows, gives no evidence.
+        return ()
+
+
+def _remakes(original: pd.DataFrame, spec: Spec, evidence: Evidence) -> bool:
+    fitted, names = Synthesizer(spec).fit(original), [c.name for c in evidence.columns]
+    for number, release in enumerate(evidence.releases):
+        _, remade = encoded(evidence.original, [fitted.sample(release.n_rows, number=number)])
+        cells = (table.select(names).values for table in (remade, release))
+        if not np.allclose(*cells, rtol=1e-14, atol=0, equal_nan=True):
+            return False
+    return True
+
+
+def _rerun(
+    original: pd.DataFrame,
+    spec: Spec,
+    evidence: Evidence,
+    members: np.ndarray,
+    outsiders: np.ndarray,
+    seed: int,
+) -> Trial:
+    # On fewer rows an identifier might not be recognised.
+    hidden = {
+        column.name: ColumnSettings(kind=column.kind)
+        for column in evidence.original.schema
+        if column.kind in ("identifier", "text")
+    }
+    part = spec.changed(columns={**spec.columns, **hidden}, seed=seed)
+    fitted, share = Synthesizer(part).fit(original.iloc[members]), len(members) / len(original)
+    frames = [
+        fitted.sample(max(round(share * release.n_rows), 1), number=number)
+        for number, release in enumerate(evidence.releases)
+    ]
+    real, *releases = encoded(evidence.original, frames)
+    return Trial(real.take(members), tuple(releases), real.take(outsiders))

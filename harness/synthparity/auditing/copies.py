@@ -1,0 +1,213 @@
+"""Are real rows in the release? Every row is searched, for exact and for near copies.
+
+Chance is measured on the real rows themselves: how often one of them matches another person's.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import bdtrc, chdtr
+
+from synthparity.auditing.evidence import Evidence, at_most
+from synthparity.auditing.judging import CERTAIN, Question, worst_check
+from synthparity.measures.distances import z_differences
+from synthparity.measures.grouping import crossed, exact
+from synthparity.measures.nearest import Index, Space
+from synthparity.measures.tables import Tables
+from synthparity.table import Table
+from synthparity.table.rarity import people_of
+from synthparity.verdict import Check, Verdict
+
+_NEAR = 1 / 3
+_VERY_NEAR = 1 / 10
+"""Shares of the distance from a real row to the nearest other one."""
+_ISOLATED_BITS = 40
+"""A row is isolated if guessing it from its nearest neighbour succeeds once in 2^40 tries."""
+_CHANCE_ROWS = 20_000
+_REACH_ROWS = 500
+_WEIGHED_ROWS = 2000
+_FEWEST_CELLS = 10
+
+EXACT = Question(
+    "exact_copies",
+    "disclosure",
+    "Rows that equal a real row",
+    "Leave real rows out of the release, and synthesize with protection on or larger leaves.",
+)
+NEAR = Question(
+    "near_copies",
+    "disclosure",
+    "Rows that nearly equal a real row",
+    "A little noise hides nobody: draw rows from a model, with larger leaves if it is a tree.",
+)
+
+
+@dataclass(frozen=True)
+class Matches:
+    """How many of some rows match a real row, and how many of those match an isolated one."""
+
+    rows: int
+    found: int
+    isolated: int
+
+
+class RealRows:
+    """The distinct real rows, ready to be searched."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        real = evidence.real
+        self._names = [column.name for column in evidence.columns]
+        self._rng = evidence.rng
+        people = people_of(real)
+        people = np.arange(real.n_rows) if people is None else people
+        _, first, row_of = np.unique(
+            row_numbers(self._names, real, real)[0], return_index=True, return_inverse=True
+        )
+        # A person's repeated row is no chance match.
+        held = np.unique(row_of * real.n_rows + people) // real.n_rows
+        self._holders, self._person = np.bincount(held), people[first]
+        self._table = real.take(first)
+        self._space = Space(real, evidence.cont_na)
+        self._points = self._space(self._table)
+
+    def exact(self, release: Table) -> Matches:
+        """Count the rows that equal a real one."""
+        own, theirs = row_numbers(self._names, Table(release.schema, self._table.values), release)
+        place = np.full(max(own.max(), theirs.max()) + 1, -1)
+        place[own] = np.arange(len(own))
+        matched = place[theirs][place[theirs] >= 0]
+        return Matches(release.n_rows, len(matched), self._isolated(matched))
+
+    @cached_property
+    def exact_by_chance(self) -> Matches:
+        """The same for each real row against the others."""
+        shared = np.repeat(np.arange(len(self._holders)), self._holders * (self._holders > 1))
+        return Matches(int(self._holders.sum()), len(shared), self._isolated(shared))
+
+    def near(self, release: Table) -> Matches:
+        """Count the rows that lie far closer to a real row than any other real row does."""
+        return Matches(
+            release.n_rows, *self._near(self._space(release), np.full(release.n_rows, -1))
+        )
+
+    @cached_property
+    def near_by_chance(self) -> Matches:
+        """The same for real rows against the others."""
+        rows = np.repeat(np.arange(len(self._holders)), self._holders)
+        rows = rows[at_most(len(rows), _CHANCE_ROWS, self._rng())]
+        alone = rows[self._holders[rows] == 1]
+        return Matches(len(rows), *self._near(self._points[alone], alone))
+
+    def _near(self, points: np.ndarray, own: np.ndarray) -> tuple[int, int]:
+        distance, row = self._index.nearest(points, self._reach, [own])
+        someone_else = (own < 0) | (self._person[row] != self._person[own])
+        close = (row >= 0) & (distance > 0) & someone_else
+        distance, row, own = distance[close], row[close], own[close]
+        around, _ = self._index.nearest(self._points[row], distance / _VERY_NEAR, [row, own])
+        return int((distance < _NEAR * around).sum()), self._isolated(
+            row[np.isinf(around)], own[np.isinf(around)]
+        )
+
+    @cached_property
+    def _index(self) -> Index:
+        return Index(self._points)
+
+    @cached_property
+    def _reach(self) -> float:
+        """How far to search: enough for all but the most remote real rows."""
+        rows = at_most(len(self._points), _REACH_ROWS, self._rng())
+        distance, _ = self._index.nearest(self._points[rows], skipping=[rows])
+        return _NEAR * float(np.quantile(np.minimum(distance, len(self._names)), 0.95))
+
+    def _isolated(self, rows: np.ndarray, besides: np.ndarray | None = None) -> int:
+        """Count the isolated among some real rows; among very many, from a sample."""
+        if not len(rows):
+            return 0
+        chosen = at_most(len(rows), _WEIGHED_ROWS, self._rng())
+        some = rows[chosen]
+        skipping = [some] if besides is None else [some, besides[chosen]]
+        _, neighbour = self._index.nearest(self._points[some], skipping=skipping)
+        bits = np.zeros(len(some))
+        for cells, surprise in zip(self._points.T, self._surprise, strict=True):
+            bits += surprise[some] * (cells[some] != cells[neighbour])
+        return round(np.mean(bits >= _ISOLATED_BITS) * len(rows))
+
+    @cached_property
+    def _surprise(self) -> np.ndarray:
+        """The bits in each cell (columns, rows). A lone value is as rare as a tie in its column."""
+        found, n = np.empty(self._points.T.shape, np.float32), len(self._points)
+        for bits, cells in zip(found, self._points.T, strict=True):
+            _, value, counts = np.unique(cells, return_inverse=True, return_counts=True)
+            tie = min((counts @ (counts - 1.0) + 2) / n**2, 1 / n)
+            bits[:] = -np.log2(np.maximum((counts - 1) / n, tie))[value]
+        return found
+
+
+def row_numbers(names: list[str], first: Table, second: Table) -> list[np.ndarray]:
+    """Number the rows of two tables, so that rows equal in these columns share a number."""
+    tables = Tables(first, [second])
+    return tables.split(crossed([exact(tables, name) for name in names])[0])
+
+
+def repeats_counts(real: np.ndarray, made: np.ndarray) -> bool:
+    """Tell whether some groups have the real counts far more closely than any random draw.
+
+    Even rows drawn from the real ones with replacement would differ ten times as much.
+    """
+    n, k, size = len(real), len(made), max(real.max(), made.max()) + 1
+    z = z_differences(np.bincount(real, minlength=size), np.bincount(made, minlength=size))
+    freedom = np.count_nonzero(~np.isnan(z)) - 1
+    if freedom < _FEWEST_CELLS or 2 * k < n:
+        return False
+    misfit = float(np.nansum(z**2)) * (n + k) / n
+    return bool(misfit < freedom / 10 and chdtr(freedom, misfit) < CERTAIN / 100)
+
+
+def exact_copies(evidence: Evidence, release: Table) -> Check:
+    """Count the rows that equal a real row in every column but the identifiers."""
+    real, policy = evidence.kept(RealRows), evidence.policy
+    found = real.exact(release)
+    spare = min(policy.exact_copies, policy.near_copies * release.n_rows)
+    check = _judged(EXACT, evidence, found, real.exact_by_chance, spare, "equal a real row")
+    if check.verdict != "fail" and 2 * found.found > release.n_rows:
+        names = [column.name for column in evidence.columns]
+        if repeats_counts(*row_numbers(names, evidence.original, release)):
+            words = "The release repeats the real rows, each about as often as the original has it."
+            return EXACT.count(found.found, 0, words)
+    return check
+
+
+def near_copies(evidence: Evidence, release: Table) -> Check:
+    """Count the rows that are three times closer to a real row than any other real row is."""
+    real = evidence.kept(RealRows)
+    # A release cannot hide its copies among more rows.
+    spare = evidence.policy.near_copies * min(release.n_rows, evidence.original.n_rows)
+    what = "differ only slightly from a real row"
+    return _judged(NEAR, evidence, real.near(release), real.near_by_chance, spare, what)
+
+
+def _judged(
+    question: Question, evidence: Evidence, found: Matches, chance: Matches, spare: float, what: str
+) -> Check:
+    """Judge all matches, and then those of isolated rows, of which none is spared."""
+    checks = []
+    for count, usual, extra, which in (
+        (found.found, chance.found, spare, ""),
+        (found.isolated, chance.isolated, 0, " that is unlike any other"),
+    ):
+        expected = usual * found.rows / chance.rows
+        limit = evidence.policy.chance_multiple * expected + extra
+        verdict: Verdict = "pass"
+        if count > limit:
+            # Chance matches come in pairs, so they are half as much evidence as their number.
+            share = found.rows / (found.rows + chance.rows / 2)
+            certain = bdtrc(count - 1, count + usual // 2, share) < CERTAIN
+            verdict = "fail" if certain or (which and not usual) else "review"
+        words = (
+            f"{count:,} of {found.rows:,} released rows {what}{which}; chance would give about "
+            f"{expected:,.0f}."
+        )
+        figures = {"value": count, "interval": [count, count], "error": (count + 1) ** 0.5}
+        checks.append(question.answer(verdict, words, **figures, yardstick=expected, limit=limit))
+    return worst_check(checks)

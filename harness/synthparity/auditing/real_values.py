@@ -1,0 +1,166 @@
+"""Real values that point at a person: identifiers, whole columns, and lone extremes."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.special import pdtrc
+
+from synthparity.auditing.copies import repeats_counts, row_numbers
+from synthparity.auditing.evidence import Evidence
+from synthparity.auditing.judging import CERTAIN, Gap, Question, listing
+from synthparity.table import Column, Table
+from synthparity.table.binning import balanced_bins, ordinary
+from synthparity.table.rarity import people_of
+from synthparity.verdict import FEWEST_PEOPLE, Check, Verdict
+
+_FILLER_ROWS = 50
+"""An identifier on more rows than this, and on a tenth of them, is a filler such as "unknown"."""
+_TAIL = 10
+_DOUBTFUL = 0.01
+
+IDENTIFIERS = Question(
+    "identifiers",
+    "disclosure",
+    "Cells that hold a real identifier or real free text",
+    "Drop the column, or fill it with values that no real person has.",
+)
+PASSED_THROUGH = Question(
+    "passed_through",
+    "disclosure",
+    "Agreement with a real column row by row, beyond chance",
+    "Synthesize the column or drop it.",
+)
+EXTREMES = Question(
+    "extremes",
+    "disclosure",
+    "Lone real minima and maxima that are released",
+    "Synthesize with protection on, which pulls them in, or cap the columns short of them.",
+)
+
+
+def personal_values(column: Column, cells: np.ndarray) -> np.ndarray:
+    """Give the values of an identifier or of free text that could point at someone."""
+    values, counts = np.unique(ordinary(cells), return_counts=True)
+    if column.kind == "text":
+        return values[counts < FEWEST_PEOPLE]
+    return values[counts <= max(_FILLER_ROWS, len(cells) / 10)]
+
+
+def identifiers(evidence: Evidence, release: Table) -> Check:
+    """Look for real identifiers and free text. One is too many, even if chance put it there."""
+    real = evidence.real
+    counts = {
+        column.name: int(np.isin(release[column.name], personal_values(column, cells)).sum())
+        for column, cells in zip(real.schema, real.values, strict=True)
+        if column.kind in ("identifier", "text")
+    }
+    if leaking := [name for name, count in counts.items() if count]:
+        total = sum(counts.values())
+        words = f"{total:,} cells of {listing(leaking)} hold real identifiers or real free text."
+        return IDENTIFIERS.count(total, 0, words, columns=leaking)
+    words = f"No real value of {listing(list(counts))} is released."
+    return IDENTIFIERS.count(0, 0, words if counts else "No column was taken for an identifier.")
+
+
+def passed_through(evidence: Evidence, release: Table) -> Check:
+    """Look for a real column in the original's row order, or with exactly its values."""
+    gaps = []
+    for column in evidence.columns:
+        name = column.name
+        real, made = row_numbers([name], evidence.original, release)
+        views = [(real, made)]
+        if not column.is_factor:  # Tenths show it through noise or a change of units.
+            cells = evidence.original[name], release[name]
+            first, second = (balanced_bins(own, 10, evidence.codes[name])(own) for own in cells)
+            views.append((first, second))
+        gaps += [row_agreement(*view, name) for view in views]
+        if repeats_counts(real, made):
+            gaps.append(Gap(1.0, 0.0, f"`{name}` holds the real column's very values.", (name,)))
+    fine = "No real column is passed through."
+    return PASSED_THROUGH.judge(gaps, evidence.policy.passed_through, fixed=True, fine=fine)
+
+
+def row_agreement(real: np.ndarray, made: np.ndarray, name: str) -> Gap:
+    """Measure how much more a cell agrees with its own row than with the rows beside it.
+
+    Two tables that are merely sorted alike agree with both equally.
+    """
+    rows = min(len(real), len(made))
+    real, made = real[:rows], made[:rows]
+    same, score = (real == made).astype(int), np.zeros(rows)
+    score[1:] += same[1:] - (made[1:] == real[:-1])
+    score[:-1] += same[:-1] - (made[:-1] == real[1:])
+    chances = max(2 * np.count_nonzero(real[1:] != real[:-1]), 1)
+    size, error = float(score.sum() / chances), float(np.linalg.norm(score) / chances)
+    words = f"`{name}` follows the real column row by row (agreement {size:.2f}; 0 is chance)."
+    return Gap(size, error, words, (name,), slack=max(rows / chances, 1) ** 0.5)
+
+
+def extremes(evidence: Evidence, release: Table) -> Check:
+    """Count the real minima and maxima, held by one or two people, that are released exactly."""
+    ends = evidence.kept(_lone_ends)
+    scale = release.n_rows / evidence.original.n_rows
+    chances = np.array([-np.expm1(-rate * scale) for _, _, rate in ends])
+    shown = np.array(
+        [np.isclose(release[name], value, 1e-14, 0).any() for name, value, _ in ends], bool
+    )
+    found, spared = int(shown.sum()), evidence.policy.lone_extremes
+    # Each threshold asks about the extremes that are at most so likely to recur.
+    surprises = [
+        pdtrc(beyond - 1, chances[chances <= chance].sum())
+        for chance in chances[shown]
+        if (beyond := np.count_nonzero(shown & (chances <= chance)) - spared) > 0
+    ]
+    surprise = min(surprises, default=1.0) * max(len(surprises), 1) ** 0.5
+    verdict: Verdict = "pass"
+    if surprise < _DOUBTFUL:
+        verdict = "fail" if surprise < CERTAIN / 10 else "review"
+    order = np.argsort(chances, kind="stable")
+    columns = list(dict.fromkeys(ends[at][0] for at in order if shown[at]))
+    words = (
+        f"The release shows {found} of the {len(ends)} real minima and maxima that one or two "
+        f"people hold; chance would give about {chances.sum():.0f}."
+    )
+    if verdict != "pass":
+        words += f" They are in {listing(columns)}."
+    return EXTREMES.answer(
+        verdict,
+        words,
+        value=found,
+        interval=[found, found],
+        error=(found + 1) ** 0.5,
+        yardstick=float(chances.sum()),
+        columns=columns if verdict != "pass" else [],
+    )
+
+
+def _lone_ends(evidence: Evidence) -> list[tuple[str, float, float]]:
+    return [
+        (column.name, *end)
+        for column in evidence.columns
+        if not column.is_factor
+        for end in _ends(evidence.original, column, evidence.codes[column.name])
+    ]
+
+
+def _ends(
+    original: Table, column: Column, codes: tuple[float, ...]
+) -> Iterator[tuple[float, float]]:
+    """Give each lone extreme, and how often another sample of this size would hold it.
+
+    That is judged from the ties among the outermost values, and from how fully they fill the
+    column's grid.
+    """
+    cells, people = original[column.name], people_of(original)
+    if people is not None:
+        cells = np.unique(np.stack([cells, people])[:, ~np.isnan(cells)], axis=1)[0]
+    values, holders = np.unique(ordinary(cells, codes), return_counts=True)
+    if len(values) < 2:
+        return
+    step = np.diff(values).min() if column.decimals is not None else 0.0
+    for outer, counts in ((values, holders), (values[::-1], holders[::-1])):
+        if counts[0] < FEWEST_PEOPLE:
+            tail = min(_TAIL, len(values))
+            ties = np.minimum(counts[:tail] - 1, 2).mean()
+            filled = step * (tail - 1) / abs(outer[tail - 1] - outer[0])
+            yield float(outer[0]), float(max(ties, filled))
