@@ -131,8 +131,12 @@ def test_improbable_copies_are_redrawn_and_the_row_count_stays(keep):
     original = wide().assign(group=np.arange(300) % 2)
     arguments = {"cart_minbucket": 2, "keep": keep, "seed": 1, "m": 3}
     raw, safe = (syn(original, protect=protect, **arguments) for protect in (False, True))
-    assert len(pd.concat(raw.tables).merge(original)) > 5
-    assert len(pd.concat(safe.tables).merge(original)) == 0
+    # Someone who differs from another in one answer could be matched by chance.
+    cells = wide().to_numpy()
+    isolated = original[((cells[:, None] != cells).sum(axis=2) <= 1).sum(axis=1) == 1]
+    assert len(isolated) > 290
+    assert len(pd.concat(raw.tables).merge(isolated)) > 5
+    assert len(pd.concat(safe.tables).merge(isolated)) == 0
     assert [len(table) for table in safe.tables] == [300] * 3
     assert "copied a unique real row" in safe.plan.changes()
     pd.testing.assert_frame_equal(safe.tables[0], syn(original, **arguments).tables[0])

@@ -100,7 +100,7 @@ def test_one_persons_many_rows_count_as_one_person():
     ("step", "on_grid"),
     [
         ("D", lambda d: d == d.dt.normalize()),
-        ("W-MON", lambda d: d.dt.dayofweek == 0),
+        ("W-MON", lambda d: d.dt.day_of_week == 0),
         ("QS", lambda d: d.dt.is_quarter_start),
         ("15min", lambda d: d == d.dt.floor("15min")),
     ],

@@ -10,6 +10,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from synthparity.jit import lean_kernel
+
 IMPROBABLE = 0.01
 """A match is improbable if a second real sample of the same size would hold so few of the row.
 A hundred times as many synthetic rows would then lack only one."""
@@ -34,44 +36,42 @@ class Copies:
     ) -> None:
         self._masked, self._moved = masked, moved
         keys = _keys(real)
-        self._rows = np.arange(len(keys))
+        self._rows: np.ndarray | slice = slice(None)
         if people is not None:
             # A person's repeated row is still one person's.
-            self._rows = np.unique(keys + _scrambled(people * 1.0, -1), return_index=True)[1]
-        both = np.concatenate([keys[self._rows], _keys(masked)[self._rows]])
-        self._order = np.argsort(both)
-        self._sorted = both[self._order]
+            owned = keys + _keys([people], len(real))
+            self._rows = np.unique(owned, return_index=True)[1]
+        self._known = np.stack([keys[self._rows], _keys(masked)[self._rows]])
+        self._sorted = np.sort(self._known, axis=None)
 
     def among(self, drawn: Sequence[np.ndarray]) -> np.ndarray:
-        """Give the positions of the drawn rows that are banned."""
+        """Mark the drawn rows that are banned."""
         keys = _keys(drawn)
-        at = np.minimum(np.searchsorted(self._sorted, keys), len(self._sorted) - 1)
-        matched = np.flatnonzero(self._sorted[at] == keys)
-        if not len(matched):
-            return matched
-        return matched[self._is_lone[self._order[at[matched]] % len(self._rows)]]
+        order = np.argsort(keys)
+        found = np.empty(len(keys), bool)
+        found[order] = _are_among(keys[order], self._sorted)
+        if found.any():
+            found[found] = _are_among(keys[found], self._banned)
+        return found
 
     @cached_property
-    def _is_lone(self) -> np.ndarray:
-        """Mark the rows whose chance of a match is improbable by every estimate.
+    def _banned(self) -> np.ndarray:
+        """Give the sorted keys of the rows whose chance of a match is improbable by every estimate.
 
         One takes the columns as independent. The others count the people who differ in one
         column at most, and so allow for any dependence among the rest. Each leaves out the row's
         own person.
         """
-        n = len(self._rows)
-        keys = _keys(self._coarse())
-        open_rows = np.flatnonzero(_others_like(keys, keys) == 0)
-        independent = np.full(n, float(n))
-        for position, cells in enumerate(self._coarse()):
-            part = _scrambled(cells, position)
-            share = _others_like(part[open_rows], part) / n
-            neighbours = _others_like((keys - part)[open_rows], keys - part)
-            independent[open_rows] *= share
-            open_rows = open_rows[neighbours * share < IMPROBABLE]
-        lone = np.zeros(n, bool)
-        lone[open_rows] = independent[open_rows] < IMPROBABLE
-        return lone
+        n = self._known.shape[1]
+        coarse = list(self._coarse())
+        keys = _keys(coarse)
+        lone, independent = _others_like(keys) == 0, np.full(n, float(n))
+        for position, cells in enumerate(coarse):
+            part = _keys([cells], position)
+            share = _others_like(part) / n
+            independent *= share
+            lone &= _others_like(keys - part) * share < IMPROBABLE
+        return np.sort(self._known[:, lone & (independent < IMPROBABLE)], axis=None)
 
     def _coarse(self) -> Iterator[np.ndarray]:
         for cells, moved in zip(self._masked, self._moved, strict=True):
@@ -81,20 +81,35 @@ class Copies:
             yield cells[self._rows]
 
 
-def _others_like(some: np.ndarray, keys: np.ndarray) -> np.ndarray:
-    """Count, for some of the keys, the other keys that are equal."""
-    return pd.Series(keys).value_counts(sort=False).reindex(some).to_numpy() - 1
+def _are_among(keys: np.ndarray, ordered: np.ndarray) -> np.ndarray:
+    if not len(ordered):
+        return np.zeros(len(keys), bool)
+    return np.asarray(ordered.take(np.searchsorted(ordered, keys), mode="clip") == keys)
 
 
-def _keys(columns: Sequence[np.ndarray] | Iterator[np.ndarray]) -> np.ndarray:
+def _others_like(keys: np.ndarray) -> np.ndarray:
+    """Count, for each key, the other keys that are equal."""
+    groups = pd.factorize(keys)[0]
+    return np.bincount(groups)[groups] - 1
+
+
+def _keys(columns: Sequence[np.ndarray], first: int = 0) -> np.ndarray:
     """Give each row 64 bits. They are a sum over columns, so one can be taken out again."""
-    return np.asarray(sum(_scrambled(cells, position) for position, cells in enumerate(columns)))
+    keys = np.zeros(len(columns[0]), np.uint64)
+    for position, cells in enumerate(columns, first):
+        _add_part(np.require(cells, np.float64, "CW").view(np.uint64), position, keys)
+    return keys
 
 
-def _scrambled(cells: np.ndarray, salt: int) -> np.ndarray:
-    bits = np.where(np.isnan(cells), np.inf, cells + 0.0).view(np.uint64)
-    bits += np.uint64((salt + 2) * 0x9E3779B97F4A7C15 % 2**64)
-    for multiplier in (0xD6E8FEB86659FD93, 0xA0761D6478BD642F):
-        bits ^= bits >> np.uint64(32)
-        bits *= np.uint64(multiplier)
-    return bits ^ (bits >> np.uint64(32))
+@lean_kernel
+def _add_part(cells: np.ndarray, position: int, keys: np.ndarray) -> None:
+    """Add each float's scrambled bits to its row's key. All NaNs are alike, as are both zeros."""
+    sign, infinity, half = np.uint64(1 << 63), np.uint64(0x7FF << 52), np.uint64(32)
+    salt = np.uint64(position + 1) * np.uint64(0x9E3779B97F4A7C15)
+    for row in range(len(cells)):
+        bits = cells[row]
+        size = bits & ~sign
+        bits = (infinity if size > infinity else bits if size else size) + salt
+        bits = (bits ^ (bits >> half)) * np.uint64(0xD6E8FEB86659FD93)
+        bits = (bits ^ (bits >> half)) * np.uint64(0xA0761D6478BD642F)
+        keys[row] += bits ^ (bits >> half)

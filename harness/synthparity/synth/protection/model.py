@@ -8,17 +8,17 @@ import numpy as np
 
 from synthparity.errors import InputError
 from synthparity.spec import ColumnPlan, Draw, Engine, Model, Plan, Spec
-from synthparity.spec.columns import asked_methods
-from synthparity.synth.protection.masking import Masked, mask
-from synthparity.synth.protection.pooling import without_unused
+from synthparity.spec.columns import asked_methods, dropped_columns
+from synthparity.synth.protection.masking import KEPT, Masked, mask
+from synthparity.synth.protection.pooling import with_levels, without_unused
 from synthparity.synth.protection.stand_ins import StandIns, stand_ins_for
 from synthparity.table import Column, Schema, Table
 from synthparity.table.rarity import people_of
+from synthparity.verdict import FEWEST_PEOPLE
 
 _MOST_ROUNDS = 40
 _FEWEST_SPARE_ROWS = 50
 _STAND_IN = "may identify people, so not modelled and given fresh stand-ins"
-_KEPT = "named in `keep`, so its real values are released"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +30,7 @@ class ProtectedModel:
     names: tuple[str, ...]
     stand_ins: Mapping[str, StandIns]
     passed: Mapping[str, tuple[Column, np.ndarray]] = field(repr=False)
+    dropped: tuple[str, ...]
     _redrawn: list[int] = field(default_factory=list)
 
     @property
@@ -37,15 +38,16 @@ class ProtectedModel:
         """What is done to each column, and how many copies the draws so far have replaced."""
         inner = self.inner.plan
         plans = {
-            plan.name: replace(plan, notes=plan.notes + self.masked.notes.get(plan.name, (_KEPT,)))
+            plan.name: replace(plan, notes=plan.notes + self.masked.notes[plan.name])
             for plan in inner.columns
         }
         plans |= {name: ColumnPlan(name, "stand-in", notes=(_STAND_IN,)) for name in self.stand_ins}
-        plans |= {name: ColumnPlan(name, "", notes=(_KEPT,)) for name in self.passed}
+        plans |= {name: ColumnPlan(name, "", notes=(KEPT,)) for name in self.passed}
         notes = inner.notes
         if redrawn := sum(self._redrawn):
             notes += (f"Redrew {redrawn:,} row(s) that copied a unique real row.",)
-        return replace(inner, columns=tuple(plans[name] for name in self.names), notes=notes)
+        whole = replace(inner, columns=tuple(plans.values()), notes=notes)
+        return whole.dropping(self.dropped, self.names)
 
     def release(self, seed: np.random.SeedSequence) -> Draw:
         """Start one release."""
@@ -54,11 +56,13 @@ class ProtectedModel:
         def draw_protected(k: int) -> Table:
             nonlocal done
             drawn = draw(k)
-            if not self.stand_ins and not self.passed:
+            if not (self.stand_ins or self.passed or self.masked.withheld):
                 return drawn
             pairs = {
                 c.name: (c, cells) for c, cells in zip(drawn.schema, drawn.values, strict=True)
             }
+            for name, withheld in self.masked.withheld.items():
+                pairs[name] = with_levels(*pairs[name], ~withheld)
             pairs |= {name: fresh.draw(done, k) for name, fresh in self.stand_ins.items()}
             pairs |= self.passed
             done += k
@@ -69,7 +73,7 @@ class ProtectedModel:
 
     def _without_copies(self, draw: Draw, k: int) -> Table:
         table = draw(k)
-        pending = self._copies_in(table)
+        pending = np.flatnonzero(self._banned(table))
         if len(pending):
             self._redrawn.append(len(pending))
         # Beside real columns a row belongs to one person, and can only be redrawn in its place.
@@ -80,8 +84,7 @@ class ProtectedModel:
                 break
             wanted = min(int(1.2 * len(pending) / max(1 - rate, 0.1)), k) + _FEWEST_SPARE_ROWS
             spare = draw(k if in_place else wanted)
-            usable = np.ones(spare.n_rows, bool)
-            usable[self._copies_in(spare)] = False
+            usable = ~self._banned(spare)
             if in_place:
                 filled = rows = pending[usable[pending]]
             else:
@@ -96,8 +99,12 @@ class ProtectedModel:
             )
         return table
 
-    def _copies_in(self, table: Table) -> np.ndarray:
-        return self.masked.copies.among([table[name] for name in self.masked.synthesized])
+    def _banned(self, table: Table) -> np.ndarray:
+        banned = self.masked.copies.among([table[name] for name in self.masked.synthesized])
+        # A method with a prior, such as catall, can draw a level that no row has.
+        for name, withheld in self.masked.withheld.items():
+            banned |= np.isin(table[name], np.flatnonzero(withheld))
+        return banned
 
 
 def protect(engine: Engine, original: Table, spec: Spec) -> Model:
@@ -110,15 +117,22 @@ def protect(engine: Engine, original: Table, spec: Spec) -> Model:
     }
     passed = {c.name: without_unused(c, original[c.name]) for c in hidden if c.name in spec.keep}
     shown = [name for name in schema.names if name not in stand_ins and name not in passed]
-    if unnamed := [name for name in shown if not methods[name] and name not in spec.keep]:
+    dropped = {name for names in dropped_columns(spec, schema) for name in names}
+    if unnamed := [n for n in shown if not (methods[n] or n in spec.keep or n in dropped)]:
         raise InputError(
             f"`{unnamed[0]}` is not synthesized, so its real values would be released. "
             "Synthesize it, drop it from the table, or name it in `keep`."
         )
-    if set(shown) <= set(spec.keep):
+    if not any(methods[name] for name in shown):
         raise InputError(
             "Every column is an identifier, free text or named in `keep`; nothing is left to model."
         )
+    if original.n_rows < FEWEST_PEOPLE:
+        raise InputError(
+            "The table needs at least three rows; with fewer, every value is someone's own."
+        )
     inner = spec.without({*stand_ins, *passed}, schema.names)
     masked = mask(original.select(shown) if hidden else original, inner, people_of(original))
-    return ProtectedModel(engine(masked.table, inner), masked, schema.names, stand_ins, passed)
+    unseen = tuple(column.name for column in hidden if column.name in dropped)
+    model = engine(masked.table, inner)
+    return ProtectedModel(model, masked, schema.names, stand_ins, passed, unseen)

@@ -6,25 +6,23 @@ from typing import Any
 
 import numpy as np
 
+from synthparity.synth.protection.spreading import nearest
 from synthparity.table import Column, Table
 from synthparity.table.labels import recode
-from synthparity.table.rarity import POOLED_LABEL, level_holders, rare_levels
+from synthparity.table.rarity import POOLED_LABEL, level_holders
 from synthparity.verdict import FEWEST_PEOPLE
 
 _COMPARISONS = 2_000_000
 
 
 def pool(
-    original: Table, name: str, people: np.ndarray | None, named: Collection[int] = ()
+    original: Table, name: str, rare: np.ndarray, people: np.ndarray | None, named: Collection[int]
 ) -> tuple[Column, np.ndarray, str | None]:
-    """Give a factor without its rare levels, its cells, and a note if any cell changed.
+    """Give a factor without its ``rare`` levels, its cells, and a note if any cell changed.
 
     ``named`` levels stay as categories because a rule speaks of them; their holders do not.
     """
     column, cells = original.schema[name], original[name]
-    rare = rare_levels(column, cells, people)
-    if not rare.any():
-        return column, cells, None
     kept = ~rare
     kept[list(named)] = True
     is_rare = np.isin(cells, np.flatnonzero(rare))
@@ -35,10 +33,9 @@ def pool(
     is_text = all(isinstance(level, str) for level in original.schema[name].levels or ())
     if column.kind == "ordered" and not rare.all():
         common = np.flatnonzero(~rare)
-        closest = np.abs(np.arange(len(rare))[:, None] - common).argmin(axis=1)
-        cells[rows] = (np.cumsum(kept) - 1)[common[closest]][original[name][rows].astype(np.intp)]
+        cells[rows] = (np.cumsum(kept) - 1)[nearest(common, original[name][rows])]
         how = "joined to the nearest level"
-    elif is_text and (POOLED_LABEL in levels or _n_people(is_rare, people) >= FEWEST_PEOPLE):
+    elif is_text and (POOLED_LABEL in levels or n_people(is_rare, people) >= FEWEST_PEOPLE):
         levels = tuple(dict.fromkeys((*levels, POOLED_LABEL)))
         column, cells[rows] = replace(column, levels=levels), levels.index(POOLED_LABEL)
         how = f"pooled as {POOLED_LABEL}"
@@ -58,20 +55,29 @@ def with_levels(column: Column, cells: np.ndarray, kept: np.ndarray) -> tuple[Co
     return column, recode(codes, (np.cumsum(kept) - 1).tolist())
 
 
-def without_unused(column: Column, cells: np.ndarray) -> tuple[Column, np.ndarray]:
-    """Drop the categories that a real column does not use, as they may be other people's."""
+def without_unused(
+    column: Column, cells: np.ndarray, named: Collection[int] = ()
+) -> tuple[Column, np.ndarray]:
+    """Drop a real column's unused categories, as they may be other people's, but for ``named``."""
     if not column.is_factor:
         return column, cells
-    return with_levels(column, cells, level_holders(column, cells) > 0)
+    kept = level_holders(column, cells) > 0
+    kept[list(named)] = True
+    return with_levels(column, cells, kept)
 
 
 def pool_codes(
-    column: Column, cells: np.ndarray, codes: tuple[float, ...], people: np.ndarray | None
+    column: Column,
+    cells: np.ndarray,
+    codes: tuple[float, ...],
+    people: np.ndarray | None,
+    assigned: Collection[Any],
 ) -> tuple[Column, np.ndarray, str | None]:
     """Make the rare missing codes of a column of numbers plainly missing; drop rare labels."""
     labelled = [code for code, _ in column.notes.value_labels if not isinstance(code, str)]
-    holders = {code: _n_people(cells == code, people) for code in {*codes, *labelled}}
+    holders = {code: n_people(cells == code, people) for code in {*codes, *labelled}}
     common = {code for code, count in holders.items() if count >= FEWEST_PEOPLE}
+    common |= {code for code in codes if code in assigned}
     declared = tuple(code for code in column.missing_codes if code in common)
     column = _with_notes_on(replace(column, missing_codes=declared), common)
     if rare := [code for code in codes if holders[code] and code not in common]:
@@ -80,7 +86,8 @@ def pool_codes(
     return column, cells, None
 
 
-def _n_people(rows: np.ndarray, people: np.ndarray | None) -> int:
+def n_people(rows: np.ndarray, people: np.ndarray | None) -> int:
+    """Count the people behind the marked rows."""
     return int(rows.sum()) if people is None else len(np.unique(people[rows]))
 
 

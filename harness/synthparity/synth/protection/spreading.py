@@ -8,8 +8,10 @@ rows brings a real value back. Since the order is kept, so are the column's asso
 
 import numpy as np
 
+from synthparity.synth.protection.evening import DEEPEST, even_out
 from synthparity.synth.protection.grid import Grid, grid_of
 from synthparity.table import Column
+from synthparity.table.binning import blank_codes
 from synthparity.verdict import FEWEST_PEOPLE
 
 _HEAP = 10
@@ -18,10 +20,8 @@ _REACH = 2
 """Lesser ties so few values from a rare one move too. Left alone, they would mark members."""
 _RUN = 7
 """The fewest people among whom values are spread; fewer join the nearest value that stays."""
-_KNOT = 5
-"""How many people each average covers."""
-_UNEVEN = 1.1
-"""The Kolmogorov statistic above which a stretch is too uneven to be spread as one."""
+_EDGE = 5
+"""How many people at the end of a run decide where it ends."""
 
 
 def spread(
@@ -31,9 +31,9 @@ def spread(
 
     Missing values and missing ``codes`` stay as they are, and no number becomes one.
     """
-    rows = np.flatnonzero(~(np.isnan(cells) | np.isin(cells, codes)))
+    rows = np.flatnonzero(~np.isnan(blank_codes(cells, codes)))
     if people is None:
-        rows = rows[np.argsort(cells[rows], kind="stable")]
+        rows = rows[_order(cells[rows])]
         held, entry = cells[rows], np.arange(len(rows))
     else:
         # One entry for each person and value, so that a person's repeated value moves as one.
@@ -63,9 +63,19 @@ def spread(
     if left.all():
         new[:] = _average(column, grid, places)
     elif left.any():
-        new[left] = _nearest(np.sort(new[~left]), held[left])
+        new[left] = nearest(np.sort(new[~left]), held[left])
     result[rows], took_part[rows] = new[entry], (is_moved | left)[entry]
     return result, took_part
+
+
+def _order(values: np.ndarray) -> np.ndarray:
+    """Give what a stable sort gives, in a third of its time."""
+    order = np.argsort(values)
+    ordered = values[order]
+    offsets = np.zeros(len(values), np.int64)
+    np.cumsum(ordered[1:] != ordered[:-1], out=offsets[1:])
+    offsets *= len(values)
+    return np.sort(offsets + order) - offsets
 
 
 def _within_three_people(places: np.ndarray, owners: np.ndarray) -> np.ndarray:
@@ -73,42 +83,41 @@ def _within_three_people(places: np.ndarray, owners: np.ndarray) -> np.ndarray:
     limits = []
     for ordered, whose in ((places, owners), (places[::-1], owners[::-1])):
         utmost = ordered[np.sort(np.unique(whose, return_index=True)[1])]
-        limits.append(_inner_edge(utmost) if len(utmost) >= _RUN else places.mean())
+        limits.append(float(_inner_edge(utmost, 0, 1)) if len(utmost) >= _RUN else places.mean())
     return np.clip(places, min(limits), max(limits))
 
 
-def _inner_edge(from_outside: np.ndarray) -> float:
+def _inner_edge(ordered: np.ndarray, end: np.ndarray | int, inward: int) -> np.ndarray:
     """Average the third to the fifth person: nobody's value, and two outliers cannot move it."""
-    return float(from_outside[FEWEST_PEOPLE - 1 : _KNOT].sum() / (_KNOT - FEWEST_PEOPLE + 1))
+    ranks = range(FEWEST_PEOPLE - 1, _EDGE)
+    total = sum(ordered.take(end + inward * rank, mode="clip") for rank in ranks)
+    return np.asarray(total / len(ranks))
 
 
 def _spread_runs(places: np.ndarray, loose: np.ndarray, grid: Grid) -> np.ndarray:
     """Give new places for each long enough run of loose entries, and NaN for all others."""
-    unit = float(grid.step > 0)
-    breaks = np.ones(len(places) + 1, bool)
+    unit, n = float(grid.step > 0), len(places)
+    breaks = np.ones(n + 1, bool)
     breaks[1:-1] = (loose[1:] != loose[:-1]) | _wide_gaps(places, unit)
     bounds = np.flatnonzero(breaks)
     is_run = loose[bounds[:-1]] & (np.diff(bounds) >= FEWEST_PEOPLE)
+    start, end = bounds[:-1][is_run], bounds[1:][is_run]
+    size, after = end - start, np.minimum(end, n - 1)
+    below = np.where((start > 0) & ~loose[start - 1], places[start - 1] + unit / 2, -np.inf)
+    above = np.where((end < n) & ~loose[after], places[after] - unit / 2, np.inf)
     smooth = _untied(places) if unit else places
-    moved = np.full(len(places), np.nan)
-    for start, end in zip(bounds[:-1][is_run].tolist(), bounds[1:][is_run].tolist(), strict=True):
-        size = end - start
-        below = places[start - 1] + unit / 2 if start and not loose[start - 1] else -np.inf
-        above = places[end] - unit / 2 if end < len(places) and not loose[end] else np.inf
-        run = smooth[start:end]
-        if 0 < above - below <= 2 * size * unit:
-            low, high = below, above
-        elif size >= _RUN:
-            low, high = _inner_edge(run), _inner_edge(run[::-1])
-            # Reaching a close neighbour leaves no empty strip where the outermost people were.
-            close = 2 * unit + _KNOT * (high - low) / size
-            low, high = (
-                below if low - below <= close else low,
-                above if above - high <= close else high,
-            )
-        else:
-            continue
-        moved[start:end] = np.interp(np.arange(0.5, size), *_knots(run, low, high))
+    low, high = _inner_edge(smooth, start, 1), _inner_edge(smooth, end - 1, -1)
+    enclosed = (above > below) & (above - below <= 2 * size * unit)
+    # Reaching a close neighbour leaves no empty strip where the outermost people were.
+    close = np.where(enclosed, np.inf, 2 * unit + _EDGE * (high - low) / size)
+    low, high = (
+        np.where(low - below <= close, below, low),
+        np.where(above - high <= close, above, high),
+    )
+    chosen = enclosed | (size >= _RUN)
+    runs, limits = (np.column_stack(pair)[chosen] for pair in ((start, end), (low, high)))
+    moved = np.full(n, np.nan)
+    even_out(smooth, runs, limits, np.empty((DEEPEST, 2)), np.empty(n + 1), moved)
     return moved
 
 
@@ -130,31 +139,6 @@ def _untied(places: np.ndarray) -> np.ndarray:
     return places + rank / np.repeat(ties, ties) - 0.5
 
 
-def _knots(run: np.ndarray, low: float, high: float) -> tuple[list[float], np.ndarray]:
-    """Give the ranks and places between which the run is as good as uniform.
-
-    A stretch is split only where it is more uneven than chance explains, so the knots follow the
-    population's shape and not the sample's accidents.
-    """
-    knots = {0.0: low, float(len(run)): high}
-    stretches = [(0.0, float(len(run)))]
-    while stretches:
-        left, right = stretches.pop()
-        first, last, size = int(left) + _KNOT, int(right) - _KNOT, right - left
-        if first >= last or knots[right] <= knots[left]:
-            continue
-        even = left + size * (run[first:last] - knots[left]) / (knots[right] - knots[left])
-        misfit = np.abs(np.arange(first + 0.5, last) - even)
-        worst = int(misfit.argmax())
-        # In a short stretch the test has no power, yet that is where a long tail bends most.
-        if misfit[worst] > min(_UNEVEN * size**0.5, size / 5):
-            at = first + worst
-            knots[at + 0.5] = float(run[at - _KNOT // 2 : at + _KNOT // 2 + 1].sum() / _KNOT)
-            stretches += [(left, at + 0.5), (at + 0.5, right)]
-    ranks = sorted(knots)
-    return ranks, np.maximum.accumulate(np.clip([knots[rank] for rank in ranks], low, high))
-
-
 def _reads_as_missing(values: np.ndarray, column: Column, codes: tuple[float, ...]) -> np.ndarray:
     missing = np.isin(values, codes)
     for low, high in column.notes.missing_ranges:
@@ -162,7 +146,8 @@ def _reads_as_missing(values: np.ndarray, column: Column, codes: tuple[float, ..
     return missing
 
 
-def _nearest(ordered: np.ndarray, values: np.ndarray) -> np.ndarray:
+def nearest(ordered: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Give each value the nearest of the ``ordered`` ones; of two, the lower."""
     at = np.searchsorted(ordered, values)
     below, above = ordered[np.maximum(at - 1, 0)], ordered[np.minimum(at, len(ordered) - 1)]
     return np.where(values - below <= above - values, below, above)
@@ -172,5 +157,5 @@ def _average(column: Column, grid: Grid, places: np.ndarray) -> float:
     """Give the one value that stands for a handful of people; missing for one or two."""
     if len(places) < FEWEST_PEOPLE:
         return np.nan
-    inner = places[1:-1] if len(places) >= _KNOT else places
+    inner = places[1:-1] if len(places) >= _EDGE else places
     return float(column.round(grid.values(inner.mean(keepdims=True)))[0])
