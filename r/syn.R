@@ -1,12 +1,72 @@
-# One run of real synthpop: the synthetic cells, the settings that it reports, and its fits.
+# One run of real synthpop: the synthetic cells, and for each stratum its settings and fits.
 run_syn <- function(original, arguments) {
   # synthpop reads method options unevaluated (C17), so they stand in the call as literal values.
-  result <- do.call(synthpop::syn, c(list(data = quote(original), print.flag = FALSE), arguments))
+  run <- function(synthesizer, arguments) {
+    do.call(synthesizer, c(list(data = quote(original), print.flag = FALSE), arguments))
+  }
+  # One "parametric" would replace every column's method (S3), so R first picks only those asked.
+  open <- arguments$method == "parametric"
+  if (any(open) && !all(arguments$method %in% c("parametric", "sample", ""))) {
+    trial <- arguments[setdiff(names(arguments), c("strata", "minstratumsize"))]
+    arguments$method[open] <- run(synthpop::syn, c(trial, m = 0))$method[open]
+  }
+  if (is.null(arguments$strata)) {
+    result <- run(synthpop::syn, arguments)
+    reports <- list(syn_report(
+      result$method, names(result$visit.sequence), result$predictor.matrix, result$models
+    ))
+  } else {
+    result <- run(synthpop::syn.strata, c(arguments, tab.strataobs = FALSE))
+    reports <- lapply(seq_along(result$predictor.matrix), function(at) {
+      syn_report(
+        result$method[at, ], colnames(result$visit.sequence),
+        result$predictor.matrix[[at]], result$models[[at]]
+      )
+    })
+  }
+  cells <- bridge_cells(result$syn, original)
+  left <- cells == vapply(original, placeholder, 0) & !is.na(cells)
+  left[is.na(left)] <- FALSE
+  left[!names(original) %in% split_columns(original, arguments), ] <- FALSE
+  cells[left] <- NA
+  list(cells = cells, blanked = I(unname(rowSums(left) > 0)), reports = reports)
+}
+
+syn_report <- function(method, visited, predictors, models) {
   list(
-    cells = bridge_cells(result$syn, original),
-    method = I(unname(result$method)),
-    visited = I(names(result$visit.sequence)),
-    predictors = result$predictor.matrix != 0,
-    fits = Filter(Negate(is.null), lapply(result$models, fit_numbers))
+    method = I(unname(sub("^nested.*", "nested", method))),
+    visited = I(visited),
+    predictors = predictors != 0,
+    fits = Filter(Negate(is.null), lapply(models, fit_numbers))
   )
+}
+
+# The number, 99 or 999 or so, that stands for "an ordinary value" while synthpop draws a column in
+# two steps. It stays in the output wherever the second step fails (B7, B8).
+placeholder <- function(cells) {
+  if (!is.numeric(cells) || all(is.na(cells))) return(NA_real_)
+  code <- 10^(nchar(round(max(cells, na.rm = TRUE))) + 1) - 1
+  if (code %in% cells) NA_real_ else code
+}
+
+split_columns <- function(original, arguments) {
+  c(names(Filter(anyNA, original)), names(arguments$cont.na), names(arguments$semicont))
+}
+
+# What the rules and formulas that Python prints need. They see a column as synthpop holds it, which
+# may be as a factor with a level for missing (B14), and work on its cells as Python encodes them.
+term_cells <- function(cells) {
+  if (is.character(cells)) cells <- factor(cells)
+  if (!is.factor(cells)) return(as.numeric(cells))
+  labels <- sub("^L", "", sub("FALSE", "0", sub("TRUE", "1", levels(cells))))
+  suppressWarnings(as.numeric(labels))[cells]
+}
+
+term_blank <- function(cells, codes) replace(cells, cells %in% codes, NA)
+
+term_numbers <- function(cells, scale) replace(cells, !is.finite(cells), NA) * scale
+
+term_factor <- function(codes, count, ordered) {
+  labels <- sprintf("L%08d", seq_len(count) - 1L)
+  bridge_factor(replace(codes, which(codes < 0), NA), labels, ordered == 1)
 }

@@ -136,9 +136,9 @@ def test_synthpops_refusal_names_the_users_column(table):
     ("settings", "message"),
     [
         ({"method": "crat"}, "Did you mean `cart`"),
-        ({"method": {"pay": "~I(Sys.getpid())"}}, "method"),
+        ({"method": {"pay": "~I(Sys.getpid(1))"}}, "Unknown function `Sys.getpid`"),
         ({"method": {"pya": "cart"}}, "Unknown column `pya`"),
-        ({"method": ("cart", "cart")}, "2 entries for 4 columns"),
+        ({"method": ("cart", "cart")}, "2 methods for 4 columns"),
         ({"visit_sequence": ["age", "sex"]}, "`sex` in `visit_sequence`"),
         ({"predictor_matrix": {"pay": ["sex"]}}, "`sex` in `predictor_matrix`"),
         ({"cont_na": {"group": 1}}, "`group`"),

@@ -4,15 +4,18 @@ Nothing is planned here: whatever the Spec leaves open, R decides. Nothing that 
 reach a place where synthpop evaluates text, so methods come from a closed list.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from synthparity.errors import InputError, unknown
-from synthparity.rbridge.names import neutral_name
-from synthparity.spec import Spec
-from synthparity.table import Schema
+from synthparity.rbridge.crosstab_options import crosstab_options
+from synthparity.rbridge.names import neutral_level, neutral_name
+from synthparity.rbridge.terms import Printer
+from synthparity.spec import Spec, columns
+from synthparity.spec.requirements import Requirements
+from synthparity.table import Column, Schema
 
 _METHODS = (
     *("sample", "cart", "ctree", "survctree", "rf", "bag", "ranger", "parametric"),
@@ -20,83 +23,117 @@ _METHODS = (
     *("logreg", "polyreg", "polr", "satcat", "catall", "ipf"),
 )
 # R's fitting functions take text in other options as the name of a function to call.
-_TEXT_OPTIONS = frozenset({"gmargins", "noisetype", "splitrule", "teststat", "testtype"})
+_TEXT_OPTIONS = frozenset({"splitrule", "teststat", "testtype"})
 
 
 def syn_arguments(spec: Spec, schema: Schema, scales: Mapping[str, float]) -> dict[str, Any]:
     """Translate all but ``m``, ``k`` and ``seed``. ``scales`` multiply columns on the way in."""
-    visited = list(range(len(schema)))
-    if spec.visit_sequence is not None:
-        visited = [schema.index(name, "`visit_sequence`") for name in spec.visit_sequence]
+
+    def names(listed: Iterable[str]) -> list[str]:
+        return [neutral_name(schema.index(name)) for name in listed]
+
+    def by_column(given: Mapping[str, Any]) -> dict[str, Any]:
+        return dict(zip(names(given), given.values(), strict=True))
+
+    def scaled(name: str, numbers: Iterable[float]) -> np.ndarray:
+        return np.array([*numbers], float) * scales.get(name, 1.0)
+
+    requirements, printer = Requirements(spec, schema), Printer(schema, scales)
+    visited, groups = columns.visit_sequence(spec, schema), columns.group_counts(spec, schema)
+    _check_reads_no_groups(requirements, groups)
+    rules, special = requirements.rules, columns.special_codes(spec, schema)
+    # R gives a group of its own only to the values of `cont.na`.
+    codes = columns.missing_codes(spec, schema) | {n: special[n] for n in groups if n in special}
+    spikes = {name: found for name, found in spec.semicont.items() if name not in groups}
     arguments = {
-        "method": _methods(spec, schema),
-        "visit.sequence": np.array(visited, dtype=int) + 1,
-        "predictor.matrix": _predictor_matrix(spec, schema, visited),
+        "method": _methods(spec, schema, requirements, printer),
+        "default.method": [_known(method) for method in spec.default_method],
+        "visit.sequence": np.array([schema.index(name) + 1 for name in visited]),
+        "predictor.matrix": _predictor_matrix(spec, schema),
         "proper": spec.proper,
-        "cont.na": _cont_na(spec, schema, scales),
-        **_options(spec),
+        "minnumlevels": spec.minnumlevels,
+        "maxfaclevels": spec.maxfaclevels,
+        "cont.na": by_column({n: scaled(n, [np.nan, *found]) for n, found in codes.items()}),
+        "semicont": by_column({name: scaled(name, found) for name, found in spikes.items()}),
+        "rules": by_column({n: [*map(printer.rule, own.conditions)] for n, own in rules.items()}),
+        "rvalues": by_column(
+            {n: _rvalues(schema[n], scaled(n, r.values)) for n, r in rules.items()}
+        ),
+        "smoothing": by_column(columns.smoothers(spec, schema)),
+        "event": dict(zip(names(spec.event), names(spec.event.values()), strict=True)),
+        "denom": dict(zip(names(spec.denom), names(spec.denom.values()), strict=True)),
+        "numtocat": names(groups),
+        "catgroups": [*groups.values()],
+        "strata": names(spec.strata),
+        "minstratumsize": spec.minstratumsize if spec.strata else None,
     }
-    return {name: value for name, value in arguments.items() if value is not None}
+    return {name: value for name, value in arguments.items() if _is_given(value)} | _options(
+        spec, schema
+    )
 
 
-def special_codes(spec: Spec, schema: Schema) -> dict[str, tuple[float, ...]]:
-    """Give the numbers that are no ordinary values of a column: the Spec's and the file's."""
-    codes = {column.name: set(column.missing_codes) for column in schema if not column.is_factor}
-    for name, given in spec.cont_na.items():
-        if schema.columns[schema.index(name, "`cont_na`")].is_factor:
-            raise InputError(f"`cont_na` is for numeric columns. Remove `{name}` from it.")
-        codes[name].update(code for code in given if code is not None and not np.isnan(code))
-    return {name: tuple(sorted(found)) for name, found in codes.items() if found}
+def _is_given(value: Any) -> bool:
+    return bool(value) if isinstance(value, list | dict) else value is not None
 
 
-def _methods(spec: Spec, schema: Schema) -> str | list[str]:
-    if isinstance(spec.method, str):
-        return _method(spec.method, schema)
-    if isinstance(spec.method, dict):
-        methods = ["cart"] * len(schema)
-        for name, method in spec.method.items():
-            methods[schema.index(name, "`method`")] = method
-    elif len(methods := list(spec.method)) != len(schema):
-        raise InputError(
-            f"`method` has {len(methods)} entries for {len(schema)} columns. "
-            "Give one for each column, or name the columns."
-        )
-    return [_method(method, schema) for method in methods]
-
-
-def _method(method: str, schema: Schema) -> str:
-    if method.startswith("nested."):
-        return f"nested.{neutral_name(schema.index(method.removeprefix('nested.'), '`method`'))}"
-    if method and method not in _METHODS:
-        raise unknown("method", method, _METHODS, "R synthpop")
+def _known(method: str, where: str = "R synthpop") -> str:
+    if method not in _METHODS:
+        raise unknown("method", method, _METHODS, where)
     return method
 
 
-def _predictor_matrix(spec: Spec, schema: Schema, visited: list[int]) -> np.ndarray | None:
+def _methods(spec: Spec, schema: Schema, requirements: Requirements, printer: Printer) -> list[str]:
+    methods = []
+    for name, method in columns.asked_methods(spec, schema).items():
+        if name in requirements.formulas:
+            methods.append(printer.passive(requirements.formulas[name]))
+        elif group := columns.group_of(method):
+            methods.append(f"nested.{neutral_name(schema.index(group))}")
+        else:
+            methods.append(_known(method) if method and name not in spec.event.values() else "")
+    return methods
+
+
+def _predictor_matrix(spec: Spec, schema: Schema) -> np.ndarray | None:
     if spec.predictor_matrix is None:
         return None
     matrix = np.zeros((len(schema), len(schema)))
-    for rank, response in enumerate(visited):
-        matrix[response, visited[:rank]] = 1
-    for name, predictors in spec.predictor_matrix.items():
-        row, *used = (schema.index(each, "`predictor_matrix`") for each in (name, *predictors))
-        matrix[row] = 0
-        matrix[row, used] = 1
+    for name, predictors in columns.asked_predictors(spec, schema).items():
+        matrix[schema.index(name), [schema.index(other) for other in predictors]] = 1
+    for setting, name, used in spec.mentions(schema.names):
+        if setting == "method" and used in schema.names:
+            matrix[schema.index(name), schema.index(used)] = 1
     return matrix
 
 
-def _cont_na(spec: Spec, schema: Schema, scales: Mapping[str, float]) -> dict[str, Any] | None:
-    return {
-        neutral_name(schema.index(name)): np.array([np.nan, *codes]) * scales.get(name, 1.0)
-        for name, codes in special_codes(spec, schema).items()
-    } or None
+def _rvalues(column: Column, cells: np.ndarray) -> Any:
+    """Give rules' values as R holds them while it synthesizes, when missing is a level."""
+    if not column.is_factor:
+        return cells
+    if column.kind == "logical" and column.n_levels == 2:
+        return (
+            [None if np.isnan(x) else bool(x) for x in cells] if np.isfinite(cells).any() else cells
+        )
+    return ["NAtemp" if np.isnan(cell) else neutral_level(int(cell)) for cell in cells]
 
 
-def _options(spec: Spec) -> dict[str, Any]:
-    literals = {}
+def _check_reads_no_groups(requirements: Requirements, groups: Mapping[str, int]) -> None:
+    terms = [term for rules in requirements.rules.values() for term in rules.conditions]
+    for term in (*terms, *(formula.term for formula in requirements.formulas.values())):
+        if grouped := [name for name in term.columns if name in groups]:
+            raise InputError(
+                f"R draws the numbers of `{grouped[0]}` last, so no rule or formula can use them. "
+                "Remove it from `numtocat`, or use the Python engine."
+            )
+
+
+def _options(spec: Spec, schema: Schema) -> dict[str, Any]:
+    literals: dict[str, Any] = {}
     for method, options in spec.options.items():
-        if method not in _METHODS:
-            raise unknown("method", method, _METHODS, "`options`")
+        if _known(method, "`options`") in columns.JOINT:
+            visited = columns.visit_sequence(spec, schema)
+            literals |= crosstab_options(method, options, schema, visited)
+            continue
         for option, value in options.items():
             is_word = isinstance(value, str) and option in _TEXT_OPTIONS
             if not (is_word or value is None or isinstance(value, int | float | np.number)):

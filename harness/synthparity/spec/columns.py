@@ -107,6 +107,13 @@ def dropped_columns(spec: Spec, schema: Schema) -> tuple[tuple[str, ...], tuple[
     )
 
 
+def real_columns(spec: Spec, schema: Schema) -> tuple[str, ...]:
+    """Give the unsynthesized columns that are released or used. They tie each row to a person."""
+    unused, _ = dropped_columns(spec, schema)
+    methods = asked_methods(spec, schema)
+    return tuple(name for name in methods if not methods[name] and name not in unused)
+
+
 def missing_codes(spec: Spec, schema: Schema) -> dict[str, tuple[float, ...]]:
     """Give the numbers that stand for missing values: the file's own and ``cont_na``."""
     for name in spec.cont_na:
@@ -143,6 +150,12 @@ def group_counts(spec: Spec, schema: Schema) -> dict[str, int]:
     for name in spec.numtocat:
         _check_numeric(schema, name, "numtocat")
     methods = asked_methods(spec, schema)
+    for name in spec.numtocat:
+        if is_passive(methods[name]) or methods[name] == "survctree" or name in spec.denom:
+            raise InputError(
+                f"`{name}` is passive, a survival time or a count with `denom`, so it cannot be "
+                "drawn as groups. Remove it from `numtocat`."
+            )
     return {name: count for name, count in spec.groups_by_column().items() if methods[name]}
 
 

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
-from synthparity.errors import InputError
+from synthparity.table import Table
 
 DROPPED = "dropped"
 
@@ -49,13 +50,12 @@ class Plan:
         """The columns that are released with their real values."""
         return tuple(column.name for column in self.columns if not column.method)
 
-    def check_rows(self, k: int, n_original: int) -> None:
-        """Refuse a size at which real values would have to be resampled (A9)."""
-        if k != n_original and self.real:
-            raise InputError(
-                f"`{self.real[0]}` keeps its real values, so the release must have as many rows as "
-                "the original. Leave out `k`, or synthesize that column."
-            )
+    def blanked(self, table: Table) -> Table:
+        """Empty a drawn table's dropped columns, in place."""
+        for column in self.columns:
+            if column.method == DROPPED:
+                table[column.name][:] = np.nan
+        return table
 
     def dropping(self, dropped: Iterable[str], names: Sequence[str]) -> "Plan":
         """Give the plan for the columns ``names``, of which ``dropped`` are left out."""

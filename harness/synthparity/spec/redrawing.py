@@ -19,7 +19,7 @@ _ROUNDS_IN_PLACE = 200
 
 
 def meeting(
-    requirements: Requirements, draw: Draw, rng: np.random.Generator, *, in_place: bool
+    requirements: Requirements, draw: Draw, rng: np.random.Generator, in_place: bool
 ) -> Draw:
     """Give a draw whose rows all meet the constraints.
 

@@ -89,6 +89,10 @@ class Requirements:
                 self.rules[name] = Rules(terms, tuple(_encoded(column, v) for v in values))
         for count, trials in spec.denom.items():
             self._check_order("denominator", count, [trials])
+        for name, method in methods.items():
+            if group := columns.group_of(method):
+                self._check_order("method nested", name, [group])
+        self._asked = spec.constraints
         bounds = [f"{quote_name(a)} <= {quote_name(b)}" for a, b in spec.denom.items()]
         self.constraints = {
             text: condition(text, schema, codes, describe(text), order_codes=False)
@@ -125,10 +129,20 @@ class Requirements:
         """Tell which rows break no constraint. One that a missing value leaves open is met."""
         return np.asarray((self.outcomes(table) != 0).all(axis=0))
 
+    def notes(self, original: Table) -> tuple[str, ...]:
+        """Say in a plan which constraints are met, and whether the original meets them."""
+        return tuple(
+            f"Every row meets {describe(text)}"
+            + (", though the original does not." if 0 in self.constraints[text](original) else ".")
+            for text in self._asked
+        )
+
     def _check_order(self, what: str, name: str, used: Any) -> None:
         for other in used:
             if other == name:
-                raise InputError(f"The {what} for `{name}` uses `{name}` itself. Use other columns.")
+                raise InputError(
+                    f"The {what} for `{name}` uses `{name}` itself. Use other columns."
+                )
             if self._methods[other] and self._turns[other] >= self._turns.get(name, np.inf):
                 raise InputError(
                     f"The {what} for `{name}` uses `{other}`, which is synthesized later. "

@@ -1,12 +1,17 @@
 """The Python engine: fits a program's steps and draws releases from them."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from synthparity import progress
+from synthparity.fitting.smoothing import smooth
 from synthparity.parallel import in_threads
 from synthparity.spec import Draw, Plan, Spec
+from synthparity.spec.checks import check_rows
+from synthparity.spec.redrawing import meeting
 from synthparity.synth.methods import Fitted, find_method
-from synthparity.synth.planning import Program, Step, make_program
+from synthparity.synth.planning import Program, Step, Stratum, make_program
 from synthparity.table import Schema, Table
 
 
@@ -21,6 +26,7 @@ class PythonModel:
     def __init__(self, program: Program, schema: Schema) -> None:
         self.program = program
         self._schema = schema
+        self._sizes = np.array([len(stratum.rows) for stratum in program.strata])
         fixed = [step for step in program.steps if not _refits(step)]
         self.fits = _fit(fixed, np.random.SeedSequence(0))
 
@@ -31,31 +37,85 @@ class PythonModel:
 
     def release(self, seed: np.random.SeedSequence) -> Draw:
         """Start one release, with its own fit of each step whose fit is random."""
-        random = [step for step in self.program.steps if _refits(step)]
+        program = self.program
+        random = [step for step in program.steps if _refits(step)]
         fits = self.fits | _fit(random, child_seed(seed, 0))
         rng = np.random.default_rng(child_seed(seed, 1))
-        return lambda k: self._draw(fits, k, rng)
+        in_place = bool(program.real)
+        draw = meeting(program.requirements, lambda k: self._draw(fits, k, rng), rng, in_place)
+        return lambda k: program.plan.blanked(draw(k))
 
-    def _draw(self, fits: dict[Step, Fitted], k: int, rng: np.random.Generator) -> Table:
-        program = self.program
-        values = np.zeros((len(program.layout.variables), k))
-        if real := list(program.real):
-            values[real] = program.features.values[real]
-        for step in program.steps:
-            targets = list(step.task.targets)
-            if step.gate is None:
-                values[targets] = fits[step].draw(values, rng)
-            elif len(rows := np.flatnonzero(values[step.gate[0]] == step.gate[1])):
-                values[np.ix_(targets, rows)] = fits[step].draw(values.take(rows, axis=1), rng)
+    def _draw(self, fits: Mapping[Step, Fitted], k: int, rng: np.random.Generator) -> Table:
+        strata, real = self.program.strata, self.program.real
+        check_rows(real, k, self._sizes.sum())
+        if len(strata) == 1:
+            return _draw_stratum(strata[0], real, fits, k, rng)
+        places = [stratum.rows for stratum in strata]
+        if not real:
+            sizes = rng.multinomial(k, self._sizes / self._sizes.sum())
+            places = np.split(rng.permutation(k), sizes.cumsum()[:-1])
         cells = np.empty((len(self._schema), k))
-        for column, name in zip(cells, self._schema.names, strict=True):
-            column[:] = program.layout.cells(name, values)
+        for stratum, rows in zip(strata, places, strict=True):
+            cells[:, rows] = _draw_stratum(stratum, real, fits, len(rows), rng).values
         return Table(self._schema, cells)
 
 
 def fit_python(original: Table, spec: Spec) -> PythonModel:
     """Fit the faithful model; this is the Python ``Engine``."""
     return PythonModel(make_program(original, spec), original.schema)
+
+
+def _draw_stratum(
+    stratum: Stratum,
+    real: tuple[str, ...],
+    fits: Mapping[Step, Fitted],
+    k: int,
+    rng: np.random.Generator,
+) -> Table:
+    layout, original = stratum.layout, stratum.original
+    table = Table(original.schema, np.full((len(original.schema), k), np.nan))
+    values = np.zeros((len(layout.variables), k))
+    for name in real:
+        table[name][:] = original[name]
+        variables = list(layout.parts[name].predicting)
+        values[variables] = layout.features.values[variables]
+    for stage in stratum.stages:
+        name, cells = stage.column, table[stage.column]
+        ruled, fixed = stage.rules(table) if stage.rules else (None, None)
+        for step in stage.steps:
+            wanted = layout.is_ordinary(name, values) if step.gated else None
+            if step.ruled and ruled is not None:
+                wanted = ~ruled if wanted is None else wanted & ~ruled
+            _draw_step(step, fits[step], values, wanted, rng)
+        cells[:] = layout.cells(name, values)
+        if stage.derive:
+            derived = layout.is_ordinary(name, values) if stage.steps else slice(None)
+            cells[derived] = stage.derive(table)[derived]
+        if ruled is not None:
+            cells[ruled] = fixed
+        if stage.derive or stage.rules:
+            layout.store(name, cells, values)
+    return table
+
+
+def _draw_step(
+    step: Step,
+    fitted: Fitted,
+    values: np.ndarray,
+    wanted: np.ndarray | None,
+    rng: np.random.Generator,
+) -> None:
+    """Fill in the step's targets in the ``wanted`` rows of ``values``; by default in all."""
+    task, rows = step.task, None if wanted is None else np.flatnonzero(wanted)
+    given = values if rows is None else values.take(rows, axis=1)
+    if not given.shape[1]:
+        return
+    drawn = fitted.draw(given, rng)
+    if step.smoother:
+        observed = task.features.values[task.target, task.row_numbers]
+        smoothed = smooth(step.smoother, np.ravel(drawn), observed, rng)
+        drawn = task.variables[task.target].column.round(smoothed)
+    values[list(task.targets) if rows is None else np.ix_(task.targets, rows)] = drawn
 
 
 def _refits(step: Step) -> bool:

@@ -24,10 +24,19 @@ class Screen:
         # No subset is worse conditioned than the whole, so this usually answers for every step.
         self._all_sound = self._is_sound(np.flatnonzero(self._varies).tolist())
 
-    def __call__(self, response: int, predictors: Sequence[int]) -> tuple[list[int], list[int]]:
-        """Give the predictors to use, and the varying ones that are dropped as redundant."""
+    def __call__(
+        self, response: int | None, predictors: Sequence[int]
+    ) -> tuple[list[int], list[int]]:
+        """Give the predictors to use, and the varying ones that are dropped as redundant.
+
+        R also drops those that match the response. With ``None`` for it, they stay (S2).
+        """
         varying = [j for j in predictors if self._varies[j]]
-        kept = [j for j in varying if self._correlation[response, j] < _SAME_AS_RESPONSE]
+        kept = [
+            j
+            for j in varying
+            if response is None or self._correlation[response, j] < _SAME_AS_RESPONSE
+        ]
         while not (self._all_sound or self._is_sound(kept)):
             loadings = np.abs(np.linalg.eigh(self._correlation[np.ix_(kept, kept)])[1][:, 0])
             # Twins load equally; rounding must not pick between them.

@@ -90,6 +90,15 @@ _MODULES = {
 }
 _MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
 
+_NORMS = ("norm", "lognorm", "sqrtnorm", "cubertnorm")
+FOR_NUMBERS = (*_NORMS, "normrank", "survctree")
+FOR_FACTORS = (*_MODULES["logistic"], *_MODULES["crosstab"])
+FOR_ANY = ("sample", "cart", "ctree", *_MODULES["forests"], *_MODULES["groups"])
+"""These also draw whether a number is missing. The others leave that to ``default_method``."""
+UNSCREENED = (*_MODULES["linear"], *_MODULES["logistic"], *_MODULES["groups"])
+"""These get every predictor: a regression screens its own dummies."""
+UNSMOOTHED = (*_NORMS, "logreg", "survctree", "satcat")
+
 
 def register_method(
     name: str, fit: Fit, *, options: type[Settings] = Settings, random_fit: bool = False

@@ -9,18 +9,18 @@ from synthparity.synth.methods.registry import Task, register_method
 
 @dataclass(frozen=True, eq=False)
 class Resample:
-    """Draws evenly, with replacement, from ``observed``."""
+    """Draws evenly, with replacement, from ``observed`` (targets, rows)."""
 
     observed: np.ndarray = field(repr=False)
 
     def draw(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """Give each row one of the observed values."""
-        return self.observed[rng.integers(len(self.observed), size=values.shape[1])]
+        """Give each row the values of one observed row."""
+        return self.observed[:, rng.integers(self.observed.shape[1], size=values.shape[1])]
 
 
 def fit(task: Task, rng: np.random.Generator) -> Resample:
     """Keep the fitting rows' values."""
-    return Resample(task.features.values[task.target][task.fitting_rows(rng)])
+    return Resample(task.features.values[np.ix_(task.targets, task.fitting_rows(rng))])
 
 
 register_method("sample", fit)
