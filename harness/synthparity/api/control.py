@@ -46,6 +46,7 @@ class Controlled(Result):
     removed: tuple[int, ...]
     spec: Spec = field(metadata={"json": False})
     plan: Plan | None = field(metadata={"json": False})
+    n: int | None = field(default=None, metadata={"json": False})
 
     def to_frame(self) -> pd.DataFrame:
         """Give the rows kept and removed, per synthesis."""
@@ -123,7 +124,7 @@ def sdc(
         frames.append(frame)
         removed.append(len(given) - len(frame))
     sizes = tuple(map(len, frames))
-    return Controlled(tuple(frames), sizes, tuple(removed), pairing.spec, pairing.plan)
+    return Controlled(tuple(frames), sizes, tuple(removed), pairing.spec, pairing.plan, pairing.n)
 
 
 def _lists(setting: Mapping[Any, Any] | None, where: str) -> dict[str, list[Any]]:

@@ -21,7 +21,7 @@ _MOST_PANELS = 120
 _MOST_ANNOTATED = 16
 
 
-class _Figure(Figure):
+class NotebookFigure(Figure):
     """Shows in a notebook even where pyplot has not been loaded."""
 
     def _repr_png_(self) -> bytes:
@@ -48,7 +48,7 @@ def comparison_figure(
         )
     across = len(groups) if 1 < len(groups) <= 5 else min(4, math.ceil(math.sqrt(n_panels)))
     down = math.ceil(n_panels / across)
-    figure = _Figure(figsize=(max(3.8 * across, 6), 3 * down + 0.5), layout="constrained")
+    figure = NotebookFigure(figsize=(max(3.8 * across, 6), 3 * down + 0.5), layout="constrained")
     scores, hid, drawn = result.tab_utility["S_pMSE"], False, 0
     for column in columns:
         labels, counts = _pooled(column, min_count)
@@ -61,7 +61,7 @@ def comparison_figure(
             _draw_bars(axes, labels, bars[:, group], few)
             where = [f"{by} = {at}" for by, at in zip(result.by, result.groups[group], strict=True)]
             detail = ", ".join(where) or f"S_pMSE {scores[column.name]:.2f}"
-            axes.set_title(f"{_text(column.name, 40)}\n{_text(detail, 48)}", fontsize=10)
+            axes.set_title(f"{one_line(column.name, 40)}\n{one_line(detail, 48)}", fontsize=10)
             if (drawn - 1) % across == 0:
                 axes.set_ylabel("Percent" if result.stat == "percents" else "Rows")
     keys = [Patch(color=colour, label=name) for name, colour in _COLOURS.items()]
@@ -104,7 +104,7 @@ def _draw_bars(axes: Axes, labels: list[str], bars: np.ndarray, hidden: np.ndarr
         axes.stairs(steps, sides, fill=True, color=colour, linewidth=0)
     for position in at[hidden]:
         axes.text(position, 0, "*", ha="center", va="bottom")
-    texts = [_text(label, 22) for label in labels]
+    texts = [one_line(label, 22) for label in labels]
     level = len(texts) * max(map(len, texts)) <= 44
     size = 8 if len(texts) <= 22 else 6
     slant = {} if level else {"rotation": 60, "ha": "right", "rotation_mode": "anchor"}
@@ -140,13 +140,15 @@ def heat_map(
     top = max_scale or max(np.nanmax(grid, initial=0), least_top)
     cell = 0.5 if len(down) <= _MOST_ANNOTATED else min(0.25, 16 / len(down))
     size = (max(cell * len(across), 1.5) + 3, max(cell * len(down), 1.5) + 2)
-    figure = _Figure(figsize=size, layout="constrained")
+    figure = NotebookFigure(figsize=size, layout="constrained")
     axes = figure.add_subplot()
     mesh = axes.pcolormesh(grid, cmap=_HEAT, vmin=0, vmax=top, edgecolors="white", linewidth=0.5)
     axes.invert_yaxis()
     font = min(9, 55 * cell)
-    axes.set_xticks(np.arange(len(across)) + 0.5, [_text(name, 28) for name in across], rotation=90)
-    axes.set_yticks(np.arange(len(down)) + 0.5, [_text(name, 28) for name in down])
+    axes.set_xticks(
+        np.arange(len(across)) + 0.5, [one_line(name, 28) for name in across], rotation=90
+    )
+    axes.set_yticks(np.arange(len(down)) + 0.5, [one_line(name, 28) for name in down])
     axes.tick_params(length=0, labelsize=font)
     axes.spines[:].set_visible(False)
     for row, column in np.argwhere(~np.isnan(grid)) if len(down) <= _MOST_ANNOTATED else ():
@@ -155,11 +157,11 @@ def heat_map(
         ink = "white" if score > 0.7 * top else "black"
         axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", fontsize=7, color=ink)
     figure.colorbar(mesh, ax=axes, shrink=0.7, label=result.plot_stat)
-    figure.suptitle(_text(title, 70), fontsize=11)
+    figure.suptitle(one_line(title, 70), fontsize=11)
     return figure
 
 
-def _text(label: str, width: int) -> str:
+def one_line(label: str, width: int) -> str:
     """Shorten a user's text to one line, and keep matplotlib from reading it as mathematics."""
     line = " ".join(label.split())
     return (line if len(line) <= width else line[: width - 1] + "…").replace("$", r"\$")

@@ -11,14 +11,14 @@ from synthparity.measures.tables import Tables
 from synthparity.parallel import fan_out
 from synthparity.table import Table
 from synthparity.validation import store
-from synthparity.validation.measure_level import risk_trials, utility_trials
+from synthparity.validation.measure_level import inference_trials, risk_trials, utility_trials
 from synthparity.validation.measure_level.pairs import CONT_NA, PAIRS, SCHEMA
 from synthparity.validation.measure_level.trial import Figures
 from synthparity.verdict import Check
 
 __all__ = ["checks", "record"]
 
-TRIALS = (*utility_trials.trials(), *risk_trials.trials())
+TRIALS = (*utility_trials.trials(), *risk_trials.trials(), *inference_trials.trials())
 _FIGURES = "figures.json"
 
 _Pairs = Mapping[str, list[Table]]

@@ -71,6 +71,7 @@ PAIRS: Mapping[str, Pair] = {
     "two_larger": Pair(n=200, k=330, m=2, seed=3),
     "large": Pair(n=3000, k=3000, m=2, seed=5),
     "partial": Pair(n=250, k=250, m=3, seed=4, not_synthesised=("sex", "region")),
+    "partial_many": Pair(n=150, k=150, m=8, seed=6, not_synthesised=("sex",)),
 }
 
 

@@ -30,6 +30,10 @@ ITERATIVE = Tolerance("iterative fit", 1e-6)
 TIED_SCORES = Tolerance("tied scores", 1e-4)
 # Two splits of equal gain give the same pMSE, but rank a few rows differently.
 TIED_SPLITS = Tolerance("tied splits", 1e-3)
+# multinom and polr climb by BFGS and stop short of the optimum, and polr's Hessian is numerical.
+# A fit of the syntheses can be told to go on, but compare.fit.synds refits at the defaults.
+TIGHT_OPTIMISER = Tolerance("R's optimiser, run to its limit", 1e-5)
+DEFAULT_OPTIMISER = Tolerance("R's optimiser at its defaults", 1e-3)
 
 
 @dataclass(frozen=True)

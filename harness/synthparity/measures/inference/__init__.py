@@ -1,0 +1,1 @@
+"""Inference from synthetic data: fits by formula, their combination, and their comparison."""
