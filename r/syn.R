@@ -4,6 +4,8 @@ run_syn <- function(original, arguments) {
   run <- function(synthesizer, arguments) {
     do.call(synthesizer, c(list(data = quote(original), print.flag = FALSE), arguments))
   }
+  first <- arguments$visit.sequence[1]
+  if (arguments$method[first] == "parametric") arguments$method[first] <- "sample"
   # One "parametric" would replace every column's method (S3), so R first picks only those asked.
   open <- arguments$method == "parametric"
   if (any(open) && !all(arguments$method %in% c("parametric", "sample", ""))) {
@@ -25,7 +27,7 @@ run_syn <- function(original, arguments) {
     })
   }
   cells <- bridge_cells(result$syn, original)
-  left <- cells == vapply(original, placeholder, 0) & !is.na(cells)
+  left <- cells == vapply(original, placeholder, 0)
   left[is.na(left)] <- FALSE
   left[!names(original) %in% split_columns(original, arguments), ] <- FALSE
   cells[left] <- NA
