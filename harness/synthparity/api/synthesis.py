@@ -12,9 +12,13 @@ import pandas as pd
 from synthparity.errors import InputError, unknown
 from synthparity.parallel import in_threads
 from synthparity.spec import Engine, Model, Plan, Spec
+from synthparity.spec.checks import check_rows
+from synthparity.spec.columns import real_columns
+from synthparity.spec.plan import DROPPED
 from synthparity.synth.engine import fit_python
+from synthparity.synth.planning import make_program
 from synthparity.synth.protection import protect
-from synthparity.table import decode, encode
+from synthparity.table import Table, decode, encode
 from synthparity.table.files import as_frame
 
 EngineName = Literal["python", "r"]
@@ -37,10 +41,15 @@ def find_engine(name: str) -> Engine:
     if name == "python":
         return fit_python
     if name == "r":
-        from synthparity.rbridge import fit_r
-
-        return fit_r
+        return _fit_in_r
     raise unknown("engine", name, ("python", "r"))
+
+
+def _fit_in_r(original: Table, spec: Spec) -> Model:
+    from synthparity.rbridge import fit_r
+
+    make_program(original, spec)  # A mistake in the Spec gets the same message from either engine.
+    return fit_r(original, spec)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +107,7 @@ class Synthesizer:
         self._engine = find_engine(engine)
         self._model: Model | None = None
         self._n_rows = 0
+        self._real: tuple[str, ...] = ()
 
     def fit(self, original: Source) -> Self:
         """Fit the models to a DataFrame or a file."""
@@ -106,7 +116,7 @@ class Synthesizer:
         self._model = (
             protect(self._engine, table, spec) if spec.protect else self._engine(table, spec)
         )
-        self._n_rows = table.n_rows
+        self._n_rows, self._real = table.n_rows, real_columns(spec, table.schema)
         return self
 
     @property
@@ -132,13 +142,13 @@ class Synthesizer:
         given = {name: value for name, value in (("k", k), ("seed", seed)) if value is not None}
         spec = self.spec.changed(**given) if given else self.spec
         draw = self._fitted().release(np.random.SeedSequence(spec.seed, spawn_key=(number,)))
-        k, size = spec.k or self._n_rows, max(_CHUNK_ROWS, self._n_rows)
-        if k != self._n_rows and (real := [c.name for c in self.plan.columns if not c.method]):
-            raise InputError(
-                f"`{real[0]}` keeps its real values, so the release must have as many rows as "
-                "the original. Leave out `k`, or synthesize that column."
-            )
-        return (decode(draw(min(size, k - done))) for done in range(0, k, size))
+        k, plan = spec.k or self._n_rows, self.plan
+        check_rows([n for n in self._real if plan[n].method in ("", DROPPED)], k, self._n_rows)
+        shown = [column.name for column in plan.columns if column.method != DROPPED]
+        # Parts of equal size, as a smoother would do little to a last part of a few rows.
+        count = -(-k // max(_CHUNK_ROWS, self._n_rows))
+        tables = (draw((k + part) // count) for part in range(count))
+        return (decode(t.select(shown) if len(shown) < len(t.schema) else t) for t in tables)
 
     def _fitted(self) -> Model:
         if self._model is None:

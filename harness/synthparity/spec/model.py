@@ -47,7 +47,7 @@ Smoother = Literal["", "spline", "density", "rmean"]
 
 
 class Spec(Settings):
-    """The arguments of R's ``syn()`` in snake case; ``docs/spec.md`` describes each.
+    """The arguments of R's ``syn()`` in snake case; ``docs/synthesis.md`` describes each.
 
     Columns are always given by name. A method's option may be written as R does, with the
     method as a prefix (``cart_minbucket=10``), or under ``options``.

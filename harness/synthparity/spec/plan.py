@@ -10,6 +10,7 @@ import pandas as pd
 from synthparity.table import Table
 
 DROPPED = "dropped"
+_REAL = "not synthesized, so its real values are released"
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class Plan:
         """Summarize the choices made for the user, with columns that share one on one line."""
         affected: dict[str, list[str]] = {}
         for column in self.columns:
-            for note in column.notes:
+            for note in column.notes or (() if column.method else (_REAL,)):
                 affected.setdefault(note, []).append(column.name)
         lines = [
             f"{', '.join(names[:4])}{f' and {len(names) - 4} more' if names[4:] else ''}: {note}"

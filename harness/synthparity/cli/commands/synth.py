@@ -41,8 +41,8 @@ def command(
         Print what was done to every column, not only the changes made for you.
     """
     from synthparity.api.synthesis import Synthesizer
-    from synthparity.table.files import write_chunks
-    from synthparity.table.output import check_target, whole_folder
+    from synthparity.table.files import check_writable, write_chunks
+    from synthparity.table.output import whole_folder
 
     spec = options.load(method=method, k=rows, protect=protect)
     stem, dot, extension = out.name.partition(".")
@@ -51,7 +51,7 @@ def command(
     )
     inputs = [data, *filter(None, [options.spec])]
     for name in names:
-        check_target(out.with_name(name), inputs)
+        check_writable(out.with_name(name), inputs)
     fitted = Synthesizer(spec, engine=engine).fit(data)
     with whole_folder(out.parent, inputs) as scratch:
         for number, name in enumerate(names):
