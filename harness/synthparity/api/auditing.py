@@ -10,6 +10,7 @@ from synthparity.api.outcome import Outcome
 from synthparity.api.pairing import Columns, Source, Synthetic
 from synthparity.api.reruns import reruns_of
 from synthparity.auditing.audit import audit_tables
+from synthparity.auditing.baseline import against, read_baseline, refuse_unlike
 from synthparity.auditing.evidence import Evidence
 from synthparity.auditing.holdout import vetted
 from synthparity.auditing.policy import Policy, as_policy
@@ -35,11 +36,18 @@ def audit(
     out: str | Path | None = None,
 ) -> Outcome:
     """Judge whether a release is valid, useful and safe to share; see ``docs/audit.md``."""
+    accepted = baseline.result if isinstance(baseline, Outcome) else baseline
+    stored = None if accepted is None else read_baseline(accepted)
     given = gather(original, synthetic, holdout, target, keys, as_policy(policy), spec, seed)
+    if stored is not None:
+        refuse_unlike(stored, describe(given.evidence))
     evidence, checks = vetted(given.evidence)
     if evidence.holdout is None:
         evidence = replace(evidence, reruns=reruns_of(given.original, given.spec, evidence))
-    outcome = outcome_of(evidence, [*audit_tables(evidence), *checks, *given.checks])
+    checks = [*audit_tables(evidence), *checks, *given.checks]
+    if stored is not None:
+        checks.append(against(stored, checks))
+    outcome = outcome_of(evidence, checks)
     if out is not None:
         outcome.save(out, given.files)
     return outcome
