@@ -32,6 +32,14 @@ def inner_kernel(function: F) -> F:
     return cast(F, njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
 
 
+def merged_kernel(function: F) -> F:
+    """As :func:`inner_kernel`, but compiled as part of its one caller.
+
+    numba optimizes a kernel again for each level of calls above it, so this saves seconds.
+    """
+    return cast(F, njit(inline="always", **_OPTIONS)(function))
+
+
 class _CompileNotice(event.Listener):
     """Shows a task while numba compiles. Its global lock makes the events nest."""
 

@@ -1,68 +1,31 @@
-"""The kernels that grow rpart's tree. They share a file because they call each other.
+"""The kernels that grow a CART tree. They share a file because they call each other.
 
-A node owns positions ``start:end`` of ``members`` and of each row of ``keys`` (see
-``Features.sorted_rows``). A split's gain is the fall in the sum of squares; for classes that is
-the sum over their 0/1 indicators, which is the fall in Gini impurity. Two classes are searched
-as one 0/1 number. A rule is a table of sides, indexed by the level or by ``x >= threshold``.
+A node owns positions ``start:end`` of ``members`` and of each row of ``keys``. A key is
+``rank << 32 | i`` for the node's ``i``-th row, so small nodes touch little memory. A split's gain
+is the fall in the sum of squares; for classes that is the sum over their 0/1 indicators, which is
+the fall in Gini impurity. Two classes are searched as one 0/1 number.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 
-from synthparity.jit import inner_kernel, lean_kernel
+from synthparity.fitting.cart_state import (
+    EXHAUSTIVE_LEVELS,
+    MAX_SURROGATES,
+    Limits,
+    Problem,
+    Scratch,
+)
+from synthparity.fitting.tree import ABSENT, CHILD, DEPTH, END, END_RULE, FIRST_RULE, START
+from synthparity.jit import inner_kernel, lean_kernel, merged_kernel
 
 Array = np.ndarray
 
-ABSENT = 2  # The side of a level that no row of the node has; the other sides are 0 and 1.
-EXHAUSTIVE_LEVELS = 16
-MAX_SURROGATES = 5
 # A later candidate must win by more than rounding error, so equal gains go to the earlier one.
 _CLEARLY = 1 + 1e-10
 _ROW = np.uint64(0xFFFFFFFF)
 _HALF = np.uint64(32)
 _ONE = np.uint64(1)
-
-
-class Problem(NamedTuple):
-    """What a tree is grown from.
-
-    Predictor ``j`` is ``x[predictors[j]]``. If it is an unordered factor (``n_levels[j] > 0``), its
-    levels are numbered from ``slot[j]`` in ``codes`` (rows, factors); otherwise its sorted rows are
-    ``keys[slot[j]]``. ``n_classes`` is 0 for a number; with two classes, ``y`` is 1 for the first.
-    """
-
-    x: Array
-    predictors: Array
-    n_levels: Array
-    slot: Array
-    keys: Array
-    codes: Array
-    y: Array
-    n_classes: int
-    minbucket: int
-    mtry: int
-
-
-class Scratch(NamedTuple):
-    """Work space, by row of the data, row of the node, class, level and predictor."""
-
-    side: Array
-    label: Array
-    centred: Array
-    amount: Array
-    weight: Array  # Per cut: n / (left * right), or 0 if the left is too small
-    spare: Array
-    counts: Array  # Rows: each class's number in the node, totals, left counts
-    sums: Array  # Rows: left sums, a direction
-    cells: Array  # Per level: its count, then one sum for each class in the node
-    present: Array
-    score: Array
-    sides: Array  # Rows: the best partition so far, a trial
-    subsets: Array
-    tried: Array
-    agreement: Array
-    state: Array
+_STRIDE, _SHIFT = np.uint64(6364136223846793005), np.uint64(1442695040888963407)  # Knuth's MMIX
 
 
 @inner_kernel
@@ -229,111 +192,123 @@ def _search_subsets(
 def _tabulate(
     rows: Array, codes: Array, label: Array, amount: Array, width: int, cells: Array
 ) -> None:
-    """Count the levels of every factor, and sum ``amount`` by level (and by class, if several)."""
+    """Count the levels of every factor, and sum ``amount`` by level or count several classes."""
     for slot in range(len(cells)):
-        for c in range(width + 1):
+        cells[slot, 0] = cells[slot, 1] = 0.0
+        for c in range(2, width + 1):
             cells[slot, c] = 0.0
     for i in range(len(rows) if len(cells) else 0):
-        row, value = rows[i], amount[i]
-        c = np.uint64(label[row] + 1 if width > 1 else 1)
+        row, value, c = rows[i], amount[i], label[i] + _ONE
         for f in range(codes.shape[1]):
-            cells[codes[row, f], 0] += 1.0
-            cells[codes[row, f], c] += value
+            slot = codes[row, f]
+            if width > 1:
+                cells[slot, c] += 1.0
+            else:
+                cells[slot, 0], cells[slot, 1] = cells[slot, 0] + 1.0, cells[slot, 1] + value
+    for slot in range(len(cells) if width > 1 else 0):
+        for c in range(1, width + 1):
+            cells[slot, 0] += cells[slot, c]
 
 
 @inner_kernel
-def _mimic(
-    p: Problem, s: Scratch, j: int, start: int, n: int, n_second: int, tied_side: int
-) -> tuple[int, int, int]:
-    """Find the split on predictor ``j`` that sends the most rows to their ``s.side``.
+def _mimic_cut(keys: Array, side: Array, n_second: int) -> tuple[int, int, int]:
+    """Find the cut, with two rows or more on each side, that sends the most to their ``side``.
 
-    Returns that count, the rows below the cut and their side. A cut leaves two rows or more on
-    each side; a factor's levels each go where most of their rows do, in ``s.sides``.
+    Returns that count, the rows below the cut and their side.
     """
-    lead, agree, below, low_side, slot = 0, 0, 0, 0, p.slot[j]
-    for level in range(p.n_levels[j]):
-        second = np.int64(s.cells[slot + level, 1])
-        first = np.int64(s.cells[slot + level, 0]) - second
-        agree += max(first, second)
-        s.sides[0, level] = tied_side if first == second else second > first
-    if not p.n_levels[j]:
-        keys = p.keys[slot][start : start + n]
-        for i in range(_ONE, np.uint64(n - 1)):
-            key = keys[i - _ONE]
-            lead += 1 - 2 * np.int64(s.side[key & _ROW])
-            same = n_second + lead
-            if (max(same, n - same) if (key ^ keys[i]) >> _HALF else 0) > agree and i >= 2:
-                agree, below, low_side = max(same, n - same), np.int64(i), np.int64(same < n - same)
+    n, agree, below, low_side = len(keys), max(n_second, len(keys) - n_second), 0, 0
+    same = n_second + 1 - 2 * np.int64(side[keys[0] & _ROW])
+    for i in range(np.uint64(2), np.uint64(n - 1)):
+        key = keys[i - _ONE]
+        same += 1 - 2 * np.int64(side[key & _ROW])
+        if max(same, n - same) * ((key ^ keys[i]) > _ROW) > agree:
+            agree, below, low_side = max(same, n - same), np.int64(i), np.int64(same < n - same)
     return agree, below, low_side
 
 
 @inner_kernel
-def _partition(keys: Array, side: Array, spare: Array) -> None:
-    """Move the keys of rows on side 0 to the front, keeping the order within each side."""
-    first = second = np.uint64(0)
-    for i in range(len(keys)):
-        key = keys[i]
-        goes = np.uint64(side[key & _ROW])
-        keys[first] = spare[second] = key
-        first += _ONE - goes
-        second += goes
-    for i in range(second):
-        keys[first + i] = spare[i]
+def _mimic_levels(cells: Array, tied_side: int, sides: Array) -> int:
+    """Send each level where most of its rows go, and count the rows that then agree."""
+    agree = 0.0
+    for level in range(len(cells)):
+        first, second = cells[level, 0] - cells[level, 1], cells[level, 1]
+        agree += max(first, second)
+        sides[level] = tied_side if first == second else second > first
+    return np.int64(agree)
 
 
 @inner_kernel
-def _weigh_classes(
-    rows: Array, y: Array, label: Array, amount: Array, counts: Array
-) -> tuple[float, float, int]:
-    """Return a node's risk, impurity and number of classes, which it numbers afresh in ``label``
-    so that small nodes cost little."""
-    local, totals, n, width = counts[0], counts[1], len(rows), 0
+def _partition(
+    rows: Array, keys: Array, start: int, n_first: int, side: Array, place: Array, spare: Array
+) -> None:
+    """Move side 0 to the front of ``rows`` and of each order in ``keys``, keeping the order."""
+    n, middle, seconds = np.uint64(len(rows)), np.uint64(n_first), np.uint64(0)
     for i in range(n):
-        code = np.uint64(y[rows[i]])
-        if not local[code]:
-            totals[width] = 0
-            width += 1
-            local[code] = width
-        label[rows[i]], amount[i] = local[code] - 1, 1.0
-        totals[label[rows[i]]] += 1
+        place[i] = middle + seconds if side[i] else i - seconds
+        spare[place[i]] = rows[i]
+        seconds += side[i]
     for i in range(n):
-        local[np.uint64(y[rows[i]])] = 0
-    most, squares = 0.0, 0.0
-    for c in range(width):
-        most, squares = max(most, totals[c]), squares + totals[c] * totals[c]
-    return n - most, n - squares / n, width
+        rows[i] = spare[i]
+    for j in range(len(keys)):
+        own, first, second = keys[j][start:], np.uint64(0), np.uint64(0)
+        if (own[0] ^ own[n - _ONE]) <= _ROW:
+            continue  # A predictor that is constant here is never scanned again.
+        for i in range(n):
+            new = place[own[i] & _ROW]
+            goes, rank = np.uint64(new >= middle), own[i] & ~_ROW
+            own[first] = spare[second] = rank | new
+            first, second = first + _ONE - goes, second + goes
+        for i in range(second):
+            own[middle + i] = spare[i] - middle
+
+
+@inner_kernel
+def _weigh_classes(rows: Array, y: Array, label: Array, counts: Array) -> tuple[float, float, int]:
+    """Return a node's risk, impurity and count of classes, which ``label`` numbers afresh."""
+    n, width, most, squares = len(rows), 0, 0, 0.0
+    for i in range(n):
+        label[i] = y[rows[i]]
+        counts[0, label[i]] += 1
+    for c in range(counts.shape[1]):
+        count, counts[0, c], counts[2, c] = counts[0, c], 0, width
+        counts[1, width] = count
+        most, squares, width = max(most, count), squares + count * count, width + (count > 0)
+    for i in range(n if width < counts.shape[1] else 0):
+        label[i] = counts[2, label[i]]
+    return n - most + 0.0, n - squares / n, width
 
 
 @inner_kernel
 def _weigh_numbers(
-    rows: Array, y: Array, mean: float, binary: bool, amount: Array, centred: Array
-) -> tuple[float, float]:
-    """Return a node's risk and impurity. Class shares are summed uncentred, to tie exactly."""
-    squares, varies = 0.0, False
-    for i in range(len(rows)):
-        value = y[rows[i]]
-        varies |= value != y[rows[0]]
-        squares += (value - mean) * (value - mean)
-        centred[rows[i]] = value - mean
-        amount[i] = value if binary else value - mean
-    return (np.rint(len(rows) * min(mean, 1 - mean)) if binary else squares * varies), squares
+    rows: Array, y: Array, binary: bool, amount: Array, centred: Array
+) -> tuple[float, float, float]:
+    """Return a node's risk, impurity and mean. ``amount`` is uncentred, so shares tie exactly."""
+    n, total, squares, varies = len(rows), 0.0, 0.0, False
+    for i in range(n):
+        amount[i] = y[rows[i]]
+        total += amount[i]
+        varies |= amount[i] != amount[0]
+    for i in range(n):
+        centred[i] = amount[i] - total / n
+        squares += centred[i] * centred[i]
+    return (min(total, n - total) if binary else squares * varies), squares, total / n
 
 
-@inner_kernel
+@merged_kernel
 def _best_split(
-    p: Problem, s: Scratch, start: int, end: int, mean: float, impurity: float, width: int
-) -> tuple[int, int]:
+    p: Problem, limits: Limits, s: Scratch, keys: Array, start: int, n: int, mean: float,
+    impurity: float, width: int,
+) -> tuple[int, int]:  # fmt: skip
     """Return the best predictor (or -1) and the rows below its cut; levels go in ``s.sides``."""
-    n, many, tried = end - start, p.n_classes > 2, s.tried
+    many, tried, least, weight = p.n_classes > 2, s.tried, limits.minbucket, s.weight
     totals, left, sides = s.counts[1][:width], s.sums[0], s.sides[0]
-    for i in range(n - p.minbucket):
-        s.weight[i] = n / ((i + 1.0) * (n - i - 1.0)) if i + 1 >= p.minbucket else 0.0
-    best, winner, below = np.float64(1e-10 * impurity), -1, 0
-    for turn in range(p.mtry if p.mtry else len(tried)):
-        if p.mtry:
-            s.state[0] = s.state[0] * np.uint64(6364136223846793005) + np.uint64(
-                1442695040888963407
-            )
+    for i in range(n - least):
+        weight[i] = n / ((i + 1.0) * (n - i - 1.0)) if i + 1 >= least else np.nan
+    # A forest takes even a split that gains nothing, since later ones may.
+    best, winner, below = np.float64((-1e-10 if limits.mtry else 1e-10) * impurity), -1, 0
+    for turn in range(limits.mtry if limits.mtry else len(tried)):
+        if limits.mtry:
+            s.state[0] = s.state[0] * _STRIDE + _SHIFT
             pick = turn + np.int64(((s.state[0] >> _HALF) * np.uint64(len(tried) - turn)) >> _HALF)
             tried[turn], tried[pick] = tried[pick], tried[turn]
         j, gain, at = tried[turn], best, 0
@@ -341,141 +316,166 @@ def _best_split(
         if p.n_levels[j]:
             cells, count = s.cells[slot : slot + p.n_levels[j]], 0
             for level in range(len(cells)):
-                if cells[level, 0]:
-                    s.present[count], s.score[level] = level, cells[level, 1] / cells[level, 0]
-                    count += 1
-                    for c in range(width if p.n_classes else 0):
-                        cells[level, c + 1] -= cells[level, 0] * (totals[c] / n if many else mean)
+                size = cells[level, 0]
+                s.present[count], s.score[level] = level, cells[level, 1] / size
+                count += size > 0
+                for c in range(width if p.n_classes else 0):
+                    cells[level, c + 1] -= size * (totals[c] / n if many else mean)
             held = s.present[:count]
             if not many:
-                gain = _cut_ranked_levels(
-                    cells, width, held, s.score, n, p.minbucket, best, sides, left
-                )
+                gain = _cut_ranked_levels(cells, width, held, s.score, n, least, best, sides, left)
             elif count <= EXHAUSTIVE_LEVELS:
-                gain = _try_every_subset(cells, width, held, n, p.minbucket, best, sides, s.subsets)
+                gain = _try_every_subset(cells, width, held, n, least, best, sides, s.subsets)
             else:
-                gain = _search_subsets(
-                    cells, width, held, s.score, n, p.minbucket, best, s.sides, s.sums
-                )
-        elif (p.keys[slot, start] ^ p.keys[slot, end - 1]) >> _HALF:
-            keys = p.keys[slot][start:end]
+                gain = _search_subsets(cells, width, held, s.score, n, least, best, s.sides, s.sums)
+        elif (keys[slot, start] ^ keys[slot, start + n - 1]) > _ROW:
+            own = keys[slot][start : start + n]
             if many:
-                gain, at = _cut_classes(
-                    keys, s.label, totals, s.counts[2], s.weight, p.minbucket, best
-                )
+                gain, at = _cut_classes(own, s.label, totals, s.counts[2], weight, least, best)
             else:
-                gain, at = _cut_numbers(keys, s.centred, s.weight, p.minbucket, best)
+                gain, at = _cut_numbers(own, s.centred, weight, least, best)
         if gain > best:
             best, winner, below = gain, j, at
     return winner, below
 
 
 @inner_kernel
+def _absent_side(cells: Array, sides: Array, n_classes: int, mean: float) -> int:
+    """Give the side to which randomForest sends the levels that a node lacks.
+
+    They count as having the value 0, or among ten levels or fewer of a classification tree, go
+    with the last level present.
+    """
+    last, highest_low, lowest_high = 0, -np.inf, np.inf
+    for level in range(len(cells)):
+        if cells[level, 0]:
+            last, value = np.int64(sides[level]), mean + cells[level, 1] / cells[level, 0]
+            lowest_high = min(lowest_high, value) if last else lowest_high
+            highest_low = highest_low if last else max(highest_low, value)
+    if n_classes > 2 or (n_classes and len(cells) <= 10):
+        return last
+    return np.int64(highest_low + lowest_high <= 0)
+
+
+@merged_kernel
 def _write_rules(
-    p: Problem, s: Scratch, rows: Array, start: int, mean: float, winner: int, below: int,
-    rules: Array, thresholds: Array, pool: Array, used: Array,
+    p: Problem, s: Scratch, forest: bool, rows: Array, keys: Array, start: int, mean: float,
+    winner: int, below: int, rules: Array, thresholds: Array, pool: Array, used: Array,
 ) -> int:  # fmt: skip
     """Store the split and its surrogates, fill ``s.side``, and return the rows on side 1.
 
     Surrogates matter only to a level that is absent here, so the list ends with the first rule
     that decides every row. Forests have none.
     """
-    n, split, cells = len(rows), s.sides[0], s.cells
+    n, split, side = len(rows), s.sides[0], s.side
     j, low_side, n_second, tied_side = winner, 0, np.int64(0), np.int64(0)
     for rank in range(MAX_SURROGATES + 1):
-        values, slot, levels, threshold = p.x[p.predictors[j]], p.slot[j], p.n_levels[j], np.nan
-        lacks_level = False
+        variable, slot, levels, threshold = p.predictors[j], p.slot[j], p.n_levels[j], np.nan
+        cells, lacks_level, rule, table = s.cells[slot : slot + levels], False, used[0], used[1]
+        absent = _absent_side(cells, split, p.n_classes, mean) if forest else ABSENT
         for level in range(levels):
-            pool[used[1] + level] = split[level] if cells[slot + level, 0] else ABSENT
-            lacks_level |= not cells[slot + level, 0]
+            pool[table + level] = split[level] if cells[level, 0] else absent
+            lacks_level |= not cells[level, 0]
         if not levels:
-            lower = values[p.keys[slot, start + below - 1] & _ROW]
-            upper = values[p.keys[slot, start + below] & _ROW]
-            threshold = lower / 2 + upper / 2 if lower / 2 + upper / 2 > lower else upper
-            pool[used[1]], pool[used[1] + 1] = low_side, 1 - low_side
-        rules[used[0], 0], rules[used[0], 1], thresholds[used[0]] = (
-            p.predictors[j],
-            used[1],
-            threshold,
-        )
-        used[0] += 1
-        used[1] += max(2, levels)
+            lower = p.x[variable, rows[keys[slot, start + below - 1] & _ROW]]
+            upper = p.x[variable, rows[keys[slot, start + below] & _ROW]]
+            threshold = lower / 2 + upper / 2
+            if forest or p.ordered[variable] or threshold <= lower:  # The midpoint counts as low.
+                threshold = min(np.nextafter(threshold, np.inf), upper)
+            pool[table], pool[table + 1] = low_side, 1 - low_side
+        rules[rule, 0], rules[rule, 1], thresholds[rule] = variable, table, threshold
+        used[0], used[1] = rule + 1, table + max(2, levels)
+        if rank == 0:
+            for i in range(0 if levels else n):
+                side[keys[slot, start + i] & _ROW] = i >= below
+            n_second = 0 if levels else n - below
+            for i in range(n if levels else 0):
+                side[i] = split[p.codes[rows[i], p.column[j]] - np.uint64(slot)]
+                n_second += side[i]
+        if forest or not lacks_level:
+            break
         if rank == 0:
             excess = 0.0
             for i in range(n):
-                value = values[rows[i]]
-                goes = split[np.uint64(value)] if levels else np.uint8(value >= threshold)
-                s.side[rows[i]] = s.amount[i] = goes
-                n_second += goes
-                excess += goes * (p.y[rows[i]] - mean)
+                s.amount[i] = side[i]
+                excess += side[i] * (p.y[rows[i]] - mean)
             # rpart gives a tied level to the larger child, or else the one with the higher mean.
             higher = (excess > 0) != (p.n_classes == 2)
             tied_side = np.int64(higher if 2 * n_second == n else 2 * n_second > n)
-        if p.mtry or not lacks_level:
-            break
-        if rank == 0:
-            _tabulate(rows, p.codes, s.label, s.amount, np.int64(1), cells)
-            for other in range(len(p.predictors)):
-                s.agreement[other] = _mimic(p, s, other, start, n, n_second, tied_side)[0]
-        s.agreement[j], j, most = -1, np.int64(-1), max(n_second, n - n_second)
-        for other in range(len(p.predictors)):
-            if s.agreement[other] > most:
+            _tabulate(rows, p.codes, s.label, s.amount, np.int64(1), s.cells)
+            s.agreement[:] = n
+        # Agreements are found once; then only the best is searched again, to get its split.
+        s.agreement[j], j, most = 0, np.int64(-1), max(n_second, n - n_second)
+        for turn in range(len(p.predictors) + 1):
+            other = turn if turn < len(p.predictors) else j
+            if other >= 0 and s.agreement[other] and (rank == 0 or turn != other):
+                slot, levels, agree = p.slot[other], p.n_levels[other], 0
+                if levels:
+                    agree = _mimic_levels(s.cells[slot : slot + levels], tied_side, split)
+                elif (keys[slot, start] ^ keys[slot, start + n - 1]) > _ROW:
+                    own = keys[slot][start : start + n]
+                    agree, below, low_side = _mimic_cut(own, side, n_second)
+                s.agreement[other] = agree
+            if other >= 0 and s.agreement[other] > most:
                 most, j = s.agreement[other], other
         if j < 0:
             break
-        _, below, low_side = _mimic(p, s, j, start, n, n_second, tied_side)
     return n_second
 
 
 @lean_kernel
 def grow_tree(
-    p: Problem, s: Scratch, members: Array, minsplit: int, max_depth: int, cp: float,
+    p: Problem, limits: Limits, s: Scratch, keys: Array, members: Array,
     nodes: Array, costs: Array, rules: Array, thresholds: Array, pool: Array, used: Array,
 ) -> int:  # fmt: skip
     """Fill the arrays of a ``Tree`` and return the number of nodes. ``nodes`` starts as zeros.
 
+    ``keys`` and ``members`` come from ``sorted_sample``, and are rearranged.
     A row of ``costs`` is a node's risk and the most that splits below it could still save.
     ``used`` counts the entries of ``rules`` and ``pool``.
     """
-    nodes[0, 1], costs[0, 1] = len(members), np.inf
+    for i in range(len(members)):
+        s.place[members[i]] = i
+    for j in range(len(keys)):
+        for i in range(len(members)):
+            keys[j, i] = keys[j, i] & ~_ROW | s.place[keys[j, i] & _ROW]
+    nodes[0, END], costs[0, 1] = len(members), np.inf
     n_nodes, node = 1, 0
     while node >= 0:
-        start, end, depth = np.int64(nodes[node, 0]), np.int64(nodes[node, 1]), nodes[node, 5]
+        start, end = np.int64(nodes[node, START]), np.int64(nodes[node, END])
         rows, n, mean, width = members[start:end], end - start, np.float64(0.0), np.int64(1)
-        for i in range(n):
-            mean += p.y[rows[i]]
-        mean /= n
         if p.n_classes > 2:
-            risk, impurity, width = _weigh_classes(rows, p.y, s.label, s.amount, s.counts)
+            risk, impurity, width = _weigh_classes(rows, p.y, s.label, s.counts)
         else:
-            risk, impurity = _weigh_numbers(rows, p.y, mean, p.n_classes == 2, s.amount, s.centred)
-        costs[node, 0] = risk
-        budget, winner, below = (
-            min(costs[node, 1], risk) - cp * costs[0, 0],
-            np.int64(-1),
-            np.int64(0),
-        )
-        if n >= minsplit and depth < max_depth and budget > 0:
-            _tabulate(rows, p.codes, s.label, s.amount, width, s.cells)
-            winner, below = _best_split(p, s, start, end, mean, impurity, width)
+            risk, impurity, mean = _weigh_numbers(rows, p.y, p.n_classes == 2, s.amount, s.centred)
+        costs[node, 0], size, depth = risk, n, nodes[node, DEPTH]
+        budget = min(costs[node, 1], risk) - limits.cp * costs[0, 0]
+        for i in range(1, n if limits.count_distinct else 0):
+            size -= rows[i] == rows[i - 1]
+        winner, below = np.int64(-1), np.int64(0)
+        if size >= limits.minsplit and depth < limits.max_depth and budget > 0:
+            _tabulate(
+                rows, p.codes, s.label, s.amount if p.n_classes else s.centred, width, s.cells
+            )
+            winner, below = _best_split(p, limits, s, keys, start, n, mean, impurity, width)
         # Depth first, so that a subtree's rows stay in the cache. Until a node is grown, its
         # child's place holds the node to visit after it, plus one.
-        after, nodes[node, 2] = nodes[node, 2] - 1, 0
+        after, nodes[node, CHILD] = nodes[node, CHILD] - 1, 0
         if winner < 0:
             node = after
             continue
-        nodes[node, 2], nodes[node, 3] = n_nodes, used[0]
+        nodes[node, CHILD], nodes[node, FIRST_RULE] = n_nodes, used[0]
         n_second = _write_rules(
-            p, s, rows, start, mean, winner, below, rules, thresholds, pool, used
-        )
-        nodes[node, 4] = used[0]
-        _partition(rows, s.side, s.spare)
-        for i in range(len(p.keys) if max(n_second, n - n_second) >= minsplit else 0):
-            _partition(p.keys[i][start:end], s.side, s.spare)
+            p, s, limits.mtry > 0, rows, keys, start, mean, winner, below,
+            rules, thresholds, pool, used,
+        )  # fmt: skip
+        nodes[node, END_RULE], middle = used[0], end - n_second
+        needed = len(keys) if max(n_second, n - n_second) >= limits.minsplit else 0
+        _partition(rows, keys[:needed], start, n - n_second, s.side, s.place, s.spare)
         node, second = n_nodes, n_nodes + 1
-        nodes[node, 0], nodes[node, 1], nodes[node, 2] = start, end - n_second, second + 1
-        nodes[second, 0], nodes[second, 1], nodes[second, 2] = end - n_second, end, after + 1
-        nodes[node, 5] = nodes[second, 5] = depth + 1
+        nodes[node, START], nodes[node, END], nodes[node, CHILD] = start, middle, second + 1
+        nodes[second, START], nodes[second, END], nodes[second, CHILD] = middle, end, after + 1
+        nodes[node, DEPTH] = nodes[second, DEPTH] = depth + 1
         costs[node, 1] = costs[second, 1] = budget
         n_nodes += 2
     return n_nodes

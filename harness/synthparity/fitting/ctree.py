@@ -6,6 +6,7 @@ import numpy as np
 
 from synthparity.fitting.ctree_kernels import grow_tree
 from synthparity.fitting.features import Features, unit_of
+from synthparity.fitting.sorted_sample import sorted_sample
 from synthparity.fitting.tree import Tree
 
 
@@ -41,7 +42,7 @@ def grow(
     chosen = np.asarray(predictors, np.int64)
     unordered = features.is_unordered(chosen)
     n_levels = np.where(unordered, features.n_levels[chosen], 0)
-    keys = features.sorted_sample(chosen[~unordered], rows)
+    keys = sorted_sample(features, chosen[~unordered], rows)
     y = features.values[target] if response is None else np.asarray(response, np.float64)
     classes = bool(features.is_unordered(np.array(target)))
     width = int(y.max()) + 1 if classes else 1

@@ -74,7 +74,7 @@ def _associate(
 def _cut_numbers(
     keys: Array, where: Array, label: Array, amount: Array, least: float, width: int, columns: Array
 ) -> int:
-    """Return how many rows lie below the best cut, or 0. ``where`` is each row's place in the node."""
+    """Return how many rows lie below the best cut, or 0. ``where`` is each row's place."""
     n, best, below = len(keys), 0.0, 0
     for c in range(width):
         columns[3, c] = 0.0
@@ -172,7 +172,7 @@ def grow_tree(
     """Fill the arrays of a ``Tree`` and return the number of nodes. ``nodes`` starts as zeros.
 
     Row ``j`` of ``predictors`` is a variable of ``x``, its number of unordered levels, and else
-    its row of ``keys`` (see ``Features.sorted_sample``). Values are multiplied by ``units[j]``.
+    its row of ``keys`` (see ``sorted_sample``). Values are multiplied by ``units[j]``.
     A threshold is the highest value on side 0. The arrays from ``tests`` on are work space.
     """
     nodes[0, 1] = keys.shape[1]

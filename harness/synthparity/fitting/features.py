@@ -64,15 +64,3 @@ class Features:
             keys.sort()  # Fixes the order of ties, which argsort leaves to the processor.
             self._sorted[variable] = keys
         return self._sorted[variable]
-
-    def sorted_sample(self, variables: np.ndarray, rows: np.ndarray | None) -> np.ndarray:
-        """Give the keys of ``rows`` (with repeats; all by default) in the order of each variable.
-
-        The result has one more row, which holds just the row numbers, rising.
-        """
-        everyone = np.arange(self.n_rows, dtype=np.uint64)
-        repeats = None if rows is None else np.bincount(rows, minlength=self.n_rows)
-        keys = np.empty((len(variables) + 1, self.n_rows if rows is None else len(rows)), np.uint64)
-        for own, ranked in zip(keys, [*map(self.sorted_rows, variables), everyone], strict=True):
-            own[:] = ranked if repeats is None else ranked.repeat(repeats[ranked.astype(np.uint32)])
-        return keys

@@ -1,13 +1,13 @@
 """A grown tree as flat arrays, and how rows find their way down it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from synthparity.fitting.cart_kernels import ABSENT
 from synthparity.jit import lean_kernel
 
 START, END, CHILD, FIRST_RULE, END_RULE, DEPTH = range(6)
+ABSENT = 2  # The side of a level that no row of the node has; the other sides are 0 and 1.
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,47 +43,71 @@ class Tree:
         A level that was absent from a node follows the surrogates and then the larger child.
         Between children of equal size the row stops, as in rpart, so the node may not be a leaf.
         """
-        values = np.ascontiguousarray(values, np.float64)
-        reached, block = np.zeros(values.shape[1], np.int64), np.empty(256, np.uint64)
-        _route(values, self.nodes, self.rules, self.thresholds, self.sides, block, reached)
-        return reached
+        return self._descend(values, np.arange(values.shape[1]))[0]
+
+    def refilled(self, values: np.ndarray, rows: np.ndarray) -> "Tree":
+        """Give the tree with these ``rows`` of ``values`` as its members. No side may be absent."""
+        _, order, spans = self._descend(values, rows)
+        nodes = self.nodes.copy()
+        nodes[:, START : END + 1] = spans
+        return replace(self, nodes=nodes, members=order.view(np.int32))
+
+    def _descend(self, values: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, ...]:
+        order, spans = rows.astype(np.uint32), np.zeros((len(self.nodes), 2), np.int64)
+        reached = np.empty(values.shape[1], np.int64)
+        _route(
+            np.ascontiguousarray(values, np.float64), self.nodes, self.rules, self.thresholds,
+            self.sides, order, np.empty_like(order), spans, reached,
+        )  # fmt: skip
+        return reached, order, spans
+
+    def spans(self, reached: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Give where each of these nodes starts in ``members``, and its size."""
+        start = self.nodes[:, START]
+        return start.take(reached), (self.nodes[:, END] - start).take(reached)
 
     def donors(self, reached: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Give each row a fitting row drawn evenly from the node that it reached."""
-        start = self.nodes[reached, START]
-        size = self.nodes[reached, END] - start
+        start, size = self.spans(reached)
         return self.members[start + (rng.random(len(reached)) * size).astype(np.int64)]
 
 
 @lean_kernel
 def _route(
     x: np.ndarray, nodes: np.ndarray, rules: np.ndarray, thresholds: np.ndarray,
-    sides: np.ndarray, moving: np.ndarray, reached: np.ndarray,
+    sides: np.ndarray, order: np.ndarray, spare: np.ndarray, spans: np.ndarray, reached: np.ndarray,
 ) -> None:  # fmt: skip
-    # A block of rows steps down together, so that their memory look-ups overlap.
-    for first in range(0, x.shape[1] if nodes[0, CHILD] else 0, len(moving)):
-        count = min(len(moving), x.shape[1] - first)
-        for i in range(count):
-            moving[i] = first + i
-        while count:
-            still = np.uint64(0)
-            for i in range(count):
-                row = moving[i]
-                node = np.uint64(reached[row])
-                rule, child = np.uint64(nodes[node, FIRST_RULE]), np.uint64(nodes[node, CHILD])
-                while True:
-                    value, threshold = x[np.uint64(rules[rule, 0]), row], thresholds[rule]
-                    position = value if threshold != threshold else np.float64(value >= threshold)
-                    side = sides[np.uint64(rules[rule, 1] + np.int64(position))]
-                    rule += np.uint64(1)
-                    if side != ABSENT or rule == nodes[node, END_RULE]:
+    """Deal the rows in ``order`` down the tree, a node at a time. Children follow parents."""
+    spans[0, 1] = len(order)
+    for node in range(len(nodes)):
+        rows, child = order[spans[node, 0] : spans[node, 1]], nodes[node, CHILD]
+        for i in range(0 if child else len(rows)):
+            reached[rows[i]] = node
+        if not (child and len(rows)):
+            continue
+        rule, first, second = nodes[node, FIRST_RULE], np.uint64(0), np.uint64(0)
+        values, threshold, table = x[rules[rule, 0]], thresholds[rule], sides[rules[rule, 1] :]
+        for i in range(len(rows)):
+            row = rows[i]
+            if threshold == threshold:
+                side = table[np.uint64(values[row] >= threshold)]
+            else:
+                side = table[np.uint64(np.int64(values[row]))]
+            if side == ABSENT:
+                for other in range(rule + 1, nodes[node, END_RULE]):
+                    value, cut = x[rules[other, 0], row], thresholds[other]
+                    side = sides[rules[other, 1] + np.int64(value >= cut if cut == cut else value)]
+                    if side != ABSENT:
                         break
-                if side == ABSENT:
-                    lead = 2 * nodes[child, END] - nodes[node, START] - nodes[node, END]
-                    if lead == 0:
-                        continue
-                    side = np.uint8(lead < 0)
-                reached[row] = child + side
-                moving[still] = row
-                still += np.uint64(nodes[child + side, CHILD] != 0)
-            count = np.int64(still)
+                lead = 2 * nodes[child, END] - nodes[node, START] - nodes[node, END]
+                if side == ABSENT and lead == 0:
+                    reached[row] = node
+                    continue
+                side = np.uint8(lead < 0) if side == ABSENT else side
+            rows[first] = spare[second] = row
+            first, second = first + np.uint64(1) - side, second + side
+        for i in range(second):
+            rows[first + i] = spare[i]
+        spans[child, 0] = spans[node, 0]
+        spans[child, 1] = spans[child + 1, 0] = spans[node, 0] + np.int64(first)
+        spans[child + 1, 1] = spans[child, 1] + np.int64(second)

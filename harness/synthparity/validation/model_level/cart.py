@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from synthparity.fitting.cart import grow
-from synthparity.fitting.cart_kernels import EXHAUSTIVE_LEVELS
+from synthparity.fitting.cart_state import EXHAUSTIVE_LEVELS
 from synthparity.fitting.features import Features
 from synthparity.fitting.tree import CHILD, Tree
 from synthparity.synth.methods.cart import TreeDonors
