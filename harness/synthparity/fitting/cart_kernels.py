@@ -218,7 +218,7 @@ def _mimic_cut(keys: Array, side: Array, n_second: int) -> tuple[int, int, int]:
     """
     n, agree, below, low_side = len(keys), max(n_second, len(keys) - n_second), 0, 0
     same = n_second + 1 - 2 * np.int64(side[keys[0] & _ROW])
-    for i in range(np.uint64(2), np.uint64(n - 1)):
+    for i in range(np.uint64(2), np.uint64(max(n - 1, 2))):
         key = keys[i - _ONE]
         same += 1 - 2 * np.int64(side[key & _ROW])
         if max(same, n - same) * ((key ^ keys[i]) > _ROW) > agree:
@@ -437,8 +437,10 @@ def grow_tree(
     for i in range(len(members)):
         s.place[members[i]] = i
     for j in range(len(keys)):
-        for i in range(len(members)):
-            keys[j, i] = keys[j, i] & ~_ROW | s.place[keys[j, i] & _ROW]
+        last, copy = ~np.uint64(0), np.uint64(0)
+        for i in range(len(members)):  # Copies of a row are neighbours; each has its own place.
+            last, copy = keys[j, i], (copy + _ONE) * np.uint64(keys[j, i] == last)
+            keys[j, i] = last & ~_ROW | s.place[last & _ROW] - copy
     nodes[0, END], costs[0, 1] = len(members), np.inf
     n_nodes, node = 1, 0
     while node >= 0:
