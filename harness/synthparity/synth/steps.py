@@ -83,8 +83,7 @@ class Stages:
         if columns.is_passive(method):
             return []
         if relation := choices.relations.get(name):
-            asked = choices.asked[name]
-            return [self._indicator(name, asked if asked in FOR_ANY else "")] * relation.own_gaps
+            return [self._indicator(name, choices.asked[name])] if relation.own_gaps else []
         method = "sample" if method == "constant" else method
         steps = []
         if name in choices.block[:1]:
