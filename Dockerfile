@@ -19,7 +19,6 @@ COPY requirements.txt ./
 COPY r/setup.sh r/install.R r/conda.txt r/cran.csv r/
 RUN python3 -m venv /opt/venv && SYNTHPARITY_CRAN="$CRAN" bash r/setup.sh /opt/r
 ENV R_HOME=/opt/r/lib/R
-RUN pip install --requirement requirements.txt
 
 COPY . .
 # Numba keys its cache on the processor and on each source file's time. So compile for any
@@ -27,7 +26,7 @@ COPY . .
 ENV NUMBA_CPU_NAME=generic \
     NUMBA_CACHE_DIR=/var/cache/synthparity/numba \
     MPLCONFIGDIR=/var/cache/synthparity/matplotlib
-RUN pip install --no-deps . \
+RUN pip install ".[r,test]" \
     && grep --recursive --files-with-matches --include='*.py' --null -e numba -e synthparity.jit \
         /opt/venv/lib/*/site-packages/synthparity /opt/venv/lib/*/site-packages/umap \
         /opt/venv/lib/*/site-packages/pynndescent | xargs --null touch --date=@1700000000 \

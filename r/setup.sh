@@ -36,12 +36,13 @@ if [[ -z $manager ]]; then
   trap 'rm -rf "$scratch"' EXIT
   "$python" -m pip install --quiet --target "$scratch" "py-rattler==0.30.2"
   PYTHONPATH=$scratch RATTLER_CACHE_DIR=$scratch/cache "$python" -c '
-import asyncio, sys, rattler
+import asyncio, os, sys, rattler
 async def fetch():
     here = rattler.VirtualPackage.detect()
     records = await rattler.solve(["conda-forge"], ["micromamba==2.9.0"], virtual_packages=here)
     await rattler.install(records, sys.argv[1], show_progress=False)
-asyncio.run(fetch())' "$scratch/manager"
+asyncio.run(fetch())
+os._exit(0)  # Its threads can abort an ordinary shutdown.' "$scratch/manager"
   manager=$scratch/manager/bin/micromamba
   export MAMBA_ROOT_PREFIX=$scratch/root
 fi
