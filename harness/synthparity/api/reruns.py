@@ -8,7 +8,7 @@ from synthparity.api.synthesis import Synthesizer
 from synthparity.auditing.evidence import Evidence, Trial, splits
 from synthparity.errors import InputError
 from synthparity.spec import Spec
-from synthparity.table import ColumnSettings
+from synthparity.table import ColumnSettings, Schema
 
 
 def reruns_of(original: pd.DataFrame, spec: Spec, evidence: Evidence) -> tuple[Trial, ...]:
@@ -19,7 +19,7 @@ def reruns_of(original: pd.DataFrame, spec: Spec, evidence: Evidence) -> tuple[T
         if not _remakes(original, spec, evidence):
             return ()
         parts = splits(evidence.original, evidence.rng())
-        return tuple(_rerun(original, spec, evidence, *part, at) for at, part in enumerate(parts))
+        return tuple(rerun(original, spec, evidence, *part, at) for at, part in enumerate(parts))
     except InputError:  # A spec that cannot run here, or on fewer rows, gives no evidence.
         return ()
 
@@ -34,7 +34,7 @@ def _remakes(original: pd.DataFrame, spec: Spec, evidence: Evidence) -> bool:
     return True
 
 
-def _rerun(
+def rerun(
     original: pd.DataFrame,
     spec: Spec,
     evidence: Evidence,
@@ -42,13 +42,8 @@ def _rerun(
     outsiders: np.ndarray,
     seed: int,
 ) -> Trial:
-    # On fewer rows an identifier might not be recognised.
-    hidden = {
-        column.name: ColumnSettings(kind=column.kind)
-        for column in evidence.original.schema
-        if column.kind in ("identifier", "text")
-    }
-    part = spec.changed(columns={**spec.columns, **hidden}, seed=seed)
+    """Fit the spec to the ``members`` alone, and draw their share of each release."""
+    part = for_fewer_rows(spec, evidence.original.schema).changed(seed=seed)
     fitted, share = Synthesizer(part).fit(original.iloc[members]), len(members) / len(original)
     frames = [
         fitted.sample(max(round(share * release.n_rows), 1), number=number)
@@ -56,3 +51,11 @@ def _rerun(
     ]
     real, *releases = encoded(evidence.original, frames)
     return Trial(real.take(members), tuple(releases), real.take(outsiders))
+
+
+def for_fewer_rows(spec: Spec, schema: Schema) -> Spec:
+    """Name the identifiers and free text, which on fewer rows might not be recognised."""
+    hidden = {
+        c.name: ColumnSettings(kind=c.kind) for c in schema if c.kind in ("identifier", "text")
+    }
+    return spec.changed(columns={**spec.columns, **hidden})
