@@ -31,6 +31,15 @@ def parts(data: Frame, rows: int, seed: int) -> list[Frame]:
     return [data.iloc[np.sort(own)].reset_index(drop=True) for own in order]
 
 
+def offered(sample: Frame) -> Frame:
+    """Make a real sample a release: without identifiers, or labels that it does not use."""
+    unused = {
+        name: cells.cat.remove_unused_categories()
+        for name, cells in sample.select_dtypes("category").items()
+    }
+    return sample.assign(**unused).drop(columns=identifiers(sample))
+
+
 def identifiers(data: Frame) -> list[str]:
     return [c.name for c in infer_schema(data) if c.kind in ("identifier", "text")]
 
@@ -93,7 +102,7 @@ def real_samples(data: Frame, target: str, rows: int, trials: int) -> Iterator[s
     verdicts, doubts = Counter(), Counter()
     for seed in range(trials):
         original, holdout, third = parts(data, rows, seed)
-        outcome = audit(original, third.drop(columns=identifiers(data)), holdout, target=target)
+        outcome = audit(original, offered(third), holdout, target=target)
         verdicts[outcome.verdict] += 1
         doubts.update(f"{c.name} {c.verdict}" for c in outcome.checks if c.verdict != "pass")
     yield f"real samples of {len(original):,} rows: {dict(verdicts)} {dict(doubts) or ''}"
@@ -105,9 +114,7 @@ def bad_samples(data: Frame, target: str, rows: int, trials: int) -> Iterator[st
     caught = Counter()
     for seed in range(trials):
         original, holdout, third = parts(data, rows, seed)
-        for fault, check, release in bad_releases(
-            original, third.drop(columns=identifiers(data)), seed
-        ):
+        for fault, check, release in bad_releases(original, offered(third), seed):
             caught[fault] += check in named(
                 audit(original, release, holdout, target=target), "fail"
             )

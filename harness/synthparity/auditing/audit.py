@@ -37,7 +37,12 @@ def _jobs(evidence: Evidence, family: Family) -> list[Callable[[], Check]]:
     if family == "validity":
         return [partial(_each, check, evidence) for check in validity.CHECKS]
     if family == "disclosure":
-        summed = (copies.exact_copies, copies.near_copies, real_values.extremes)
+        summed = (
+            copies.exact_copies,
+            copies.near_copies,
+            real_values.extremes,
+            real_values.rare_labels,
+        )
         return [
             partial(real_values.identifiers, evidence, evidence.released),
             *(partial(_each_and_all, check, evidence) for check in summed),

@@ -20,10 +20,11 @@ from synthparity.table.rarity import people_of
 from synthparity.verdict import Check, Verdict
 
 _NEAR = 1 / 3
-_VERY_NEAR = 1 / 10
-"""Shares of the distance from a real row to the nearest other one."""
-_ISOLATED_BITS = 40
-"""A row is isolated if guessing it from its nearest neighbour succeeds once in 2^40 tries."""
+"""A near copy lies within this share of the distance from a real row to the nearest other one."""
+_TELLING = ((40, 1), (100, 0))
+"""The bits that a match tells of a person beyond what their nearest neighbour tells, and how many
+such matches are spared. No model draws 40 by luck, but real data has the odd twin or double entry.
+"""
 _CHANCE_ROWS = 20_000
 _REACH_ROWS = 500
 _WEIGHED_ROWS = 2000
@@ -45,11 +46,11 @@ NEAR = Question(
 
 @dataclass(frozen=True)
 class Matches:
-    """How many of some rows match a real row, and how many of those match an isolated one."""
+    """How many of some rows match a real row, and how many reach each level of ``_TELLING``."""
 
     rows: int
     found: int
-    isolated: int
+    telling: tuple[int, ...]
 
 
 class RealRows:
@@ -77,13 +78,13 @@ class RealRows:
         place = np.full(max(own.max(), theirs.max()) + 1, -1)
         place[own] = np.arange(len(own))
         matched = place[theirs][place[theirs] >= 0]
-        return Matches(release.n_rows, len(matched), self._isolated(matched))
+        return Matches(release.n_rows, len(matched), self._telling(matched))
 
     @cached_property
     def exact_by_chance(self) -> Matches:
         """The same for each real row against the others."""
         shared = np.repeat(np.arange(len(self._holders)), self._holders * (self._holders > 1))
-        return Matches(int(self._holders.sum()), len(shared), self._isolated(shared))
+        return Matches(int(self._holders.sum()), len(shared), self._telling(shared))
 
     def near(self, release: Table) -> Matches:
         """Count the rows that lie far closer to a real row than any other real row does."""
@@ -99,15 +100,14 @@ class RealRows:
         alone = rows[self._holders[rows] == 1]
         return Matches(len(rows), *self._near(self._points[alone], alone))
 
-    def _near(self, points: np.ndarray, own: np.ndarray) -> tuple[int, int]:
+    def _near(self, points: np.ndarray, own: np.ndarray) -> tuple[int, tuple[int, ...]]:
         distance, row = self._index.nearest(points, self._reach, [own])
         someone_else = (own < 0) | (self._person[row] != self._person[own])
-        close = (row >= 0) & (distance > 0) & someone_else
-        distance, row, own = distance[close], row[close], own[close]
-        around, _ = self._index.nearest(self._points[row], distance / _VERY_NEAR, [row, own])
-        return int((distance < _NEAR * around).sum()), self._isolated(
-            row[np.isinf(around)], own[np.isinf(around)]
-        )
+        close = np.flatnonzero((row >= 0) & (distance > 0) & someone_else)
+        skipping = [row[close], own[close]]
+        _, rival = self._index.nearest(self._points[row[close]], distance[close] / _NEAR, skipping)
+        near = close[rival < 0]
+        return len(near), self._telling(row[near], points[near], own[near])
 
     @cached_property
     def _index(self) -> Index:
@@ -120,18 +120,26 @@ class RealRows:
         distance, _ = self._index.nearest(self._points[rows], skipping=[rows])
         return _NEAR * float(np.quantile(np.minimum(distance, len(self._names)), 0.95))
 
-    def _isolated(self, rows: np.ndarray, besides: np.ndarray | None = None) -> int:
-        """Count the isolated among some real rows; among very many, from a sample."""
+    def _telling(
+        self, rows: np.ndarray, copies: np.ndarray | None = None, own: np.ndarray | None = None
+    ) -> tuple[int, ...]:
+        """Count the telling matches of some real rows; among very many, from a sample.
+
+        A cell tells one bit for each halving of the neighbour's error, up to its own surprise.
+        """
         if not len(rows):
-            return 0
+            return (0,) * len(_TELLING)
         chosen = at_most(len(rows), _WEIGHED_ROWS, self._rng())
-        some = rows[chosen]
-        skipping = [some] if besides is None else [some, besides[chosen]]
-        _, neighbour = self._index.nearest(self._points[some], skipping=skipping)
-        bits = np.zeros(len(some))
-        for cells, surprise in zip(self._points.T, self._surprise, strict=True):
-            bits += surprise[some] * (cells[some] != cells[neighbour])
-        return round(np.mean(bits >= _ISOLATED_BITS) * len(rows))
+        real = self._points[some := rows[chosen]]
+        skipping = [some] if own is None else [some, own[chosen]]
+        neighbours = self._points[self._index.nearest(real, skipping=skipping)[1]]
+        theirs, ours = (
+            np.clip(np.abs(real - other), 1e-30, 1)
+            for other in (neighbours, real if copies is None else copies[chosen])
+        )
+        most = self._surprise[:, some].T
+        bits = np.clip(np.log2(theirs / ours), -most, most).sum(axis=1)
+        return tuple(round(np.mean(bits >= least) * len(rows)) for least, _ in _TELLING)
 
     @cached_property
     def _surprise(self) -> np.ndarray:
@@ -190,14 +198,14 @@ def near_copies(evidence: Evidence, release: Table) -> Check:
 def _judged(
     question: Question, evidence: Evidence, found: Matches, chance: Matches, spare: float, what: str
 ) -> Check:
-    """Judge all matches, and then those of isolated rows, of which none is spared."""
+    """Judge all matches, and then the telling ones, of which no policy spares more."""
+    levels = [(found.found, chance.found, spare, evidence.policy.chance_multiple, "")]
+    for count, usual, (_, extra) in zip(found.telling, chance.telling, _TELLING, strict=True):
+        levels.append((count, usual, min(extra, spare), 2, " that is unlike any other"))
     checks = []
-    for count, usual, extra, which in (
-        (found.found, chance.found, spare, ""),
-        (found.isolated, chance.isolated, 0, " that is unlike any other"),
-    ):
+    for count, usual, allowed, multiple, which in levels:
         expected = usual * found.rows / chance.rows
-        limit = evidence.policy.chance_multiple * expected + extra
+        limit = multiple * expected + allowed
         verdict: Verdict = "pass"
         if count > limit:
             # Chance matches come in pairs, so they are half as much evidence as their number.

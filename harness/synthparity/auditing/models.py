@@ -19,6 +19,12 @@ _FEWEST_ROWS = 20
 _MOST_TERMS = 10
 _COLLINEAR = 0.7
 _WIDTH = 2 * 1.959964
+_SETTINGS = {
+    "forest": {"n_estimators": 20, "min_samples_leaf": 3, "max_features": 0.3},
+    "boosting": {"n_estimators": 15, "learning_rate": 0.3, "max_features": 0.7},
+}
+"""Each split sees many columns. With few, the score would swing on the luck of the model's draw."""
+_MOST_BOOSTED_CLASSES = 10
 _NAMES = {"forest": "a random forest", "boosting": "gradient boosting"}
 
 ACCURACY = Question(
@@ -78,10 +84,11 @@ def _losses(evidence: Evidence, trial: Trial, target: str) -> Estimates:
     if min(len(rows.y) for rows in (test, members, *releases)) < _FEWEST_ROWS or not np.ptp(test.y):
         return {}
     found = {}
-    for model in MODELS:
-        real = task.predict(model, some(members, size), test, evidence.seed)
+    many = task.classes is not None and len(task.classes) > _MOST_BOOSTED_CLASSES
+    for model in MODELS[:1] if many else MODELS:  # Boosting grows its trees for each class.
+        real = task.predict(model, some(members, size), test, evidence.seed, _SETTINGS[model])
         for number, rows in enumerate(releases, 1):
-            made = task.predict(model, some(rows, size), test, evidence.seed)
+            made = task.predict(model, some(rows, size), test, evidence.seed, _SETTINGS[model])
             for measure, (score, loss, error) in _compared(real, made).items():
                 found[f"{number}/{model}/{measure}/real"] = score, 0.0
                 found[f"{number}/{model}/{measure}/loss"] = loss, error

@@ -158,7 +158,8 @@ def _unused_labels(package: Package, secrets: _Secrets) -> Iterator[Finding]:
             places = [place for place in map(column.find_level, listed) if place is not None]
             # A list with labels that nobody holds is a codebook, and says nothing of anyone.
             if unused[places].any() and all(secrets.is_known(column, x) for x in listed):
-                yield "fail", f"`{name}` lists an unused label that one or two real people hold."
+                words = f"`{name}` lists an unused label that one or two real people hold"
+                yield "review", f"{words}, which gives them away unless the list is public."
 
 
 def _index(

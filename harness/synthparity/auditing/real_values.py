@@ -1,4 +1,4 @@
-"""Real values that point at a person: identifiers, whole columns, and lone extremes."""
+"""Real values that point at a person: identifiers, whole columns, extremes and labels."""
 
 from collections.abc import Iterator
 
@@ -10,12 +10,14 @@ from synthparity.auditing.evidence import Evidence
 from synthparity.auditing.judging import CERTAIN, Gap, Question, listing
 from synthparity.table import Column, Table
 from synthparity.table.binning import balanced_bins, ordinary
-from synthparity.table.rarity import people_of
+from synthparity.table.rarity import level_holders
 from synthparity.verdict import FEWEST_PEOPLE, Check, Verdict
 
 _FILLER_ROWS = 50
 """An identifier on more rows than this, and on a tenth of them, is a filler such as "unknown"."""
 _TAIL = 10
+_LONG_TAIL = 100
+"""Ten values may well hold no tie, where a column repeats one value in ten."""
 _DOUBTFUL = 0.01
 
 IDENTIFIERS = Question(
@@ -36,6 +38,15 @@ EXTREMES = Question(
     "Lone real minima and maxima that are released",
     "Synthesize with protection on, which pulls them in, or cap the columns short of them.",
 )
+RARE_LABELS = Question(
+    "rare_labels",
+    "disclosure",
+    "Labels of a single real person that are released",
+    "Synthesize with protection on, which pools them, or merge them into wider categories.",
+)
+
+Lone = list[tuple[str, float, float]]
+"""A column, a lone value, and how often another real sample of that size would hold it."""
 
 
 def personal_values(column: Column, cells: np.ndarray) -> np.ndarray:
@@ -98,69 +109,80 @@ def row_agreement(real: np.ndarray, made: np.ndarray, name: str) -> Gap:
 
 def extremes(evidence: Evidence, release: Table) -> Check:
     """Count the real minima and maxima, held by one or two people, that are released exactly."""
-    ends = evidence.kept(_lone_ends)
-    scale = release.n_rows / evidence.original.n_rows
-    chances = np.array([-np.expm1(-rate * scale) for _, _, rate in ends])
-    shown = np.array(
-        [np.isclose(release[name], value, 1e-14, 0).any() for name, value, _ in ends], bool
-    )
-    found, spared = int(shown.sum()), evidence.policy.lone_extremes
-    # Each threshold asks about the extremes that are at most so likely to recur.
+    spared = evidence.policy.lone_extremes
+    what = "real minima and maxima that one or two people hold"
+    return _recurring(EXTREMES, evidence.kept(_lone_ends), evidence, release, spared, what)
+
+
+def rare_labels(evidence: Evidence, release: Table) -> Check:
+    """Count the labels of one real person that are released."""
+    what = "labels that a single real person holds"
+    return _recurring(RARE_LABELS, evidence.kept(_lone_labels), evidence, release, 0, what)
+
+
+def _recurring(
+    question: Question, lone: Lone, evidence: Evidence, release: Table, spared: int, what: str
+) -> Check:
+    """Judge whether more lone values recur in a release than in a real sample of its size."""
+    rates = np.array([rate for *_, rate in lone])
+    chances = -np.expm1(-rates * release.n_rows / evidence.original.n_rows)
+    values = {name: np.unique(release[name]) for name in {name for name, *_ in lone}}
+    shown = np.array([np.isclose(values[name], x, 1e-14, 0).any() for name, x, _ in lone], bool)
+    # Each threshold asks about the values that are at most so likely to recur.
     surprises = [
         pdtrc(beyond - 1, chances[chances <= chance].sum())
-        for chance in chances[shown]
+        for chance in np.unique(chances[shown])
         if (beyond := np.count_nonzero(shown & (chances <= chance)) - spared) > 0
     ]
-    surprise = min(surprises, default=1.0) * max(len(surprises), 1) ** 0.5
+    surprise = min(surprises, default=1.0) * max(len(surprises), 1)
     verdict: Verdict = "pass"
+    found, expected, columns = int(shown.sum()), float(chances.sum()), []
+    words = f"The release shows {found} of the {len(lone)} {what}"
+    words += f"; chance would give about {expected:.0f}." if found else "."
     if surprise < _DOUBTFUL:
-        verdict = "fail" if surprise < CERTAIN / 10 else "review"
-    order = np.argsort(chances, kind="stable")
-    columns = list(dict.fromkeys(ends[at][0] for at in order if shown[at]))
-    words = (
-        f"The release shows {found} of the {len(ends)} real minima and maxima that one or two "
-        f"people hold; chance would give about {chances.sum():.0f}."
-    )
-    if verdict != "pass":
-        words += f" They are in {listing(columns)}."
-    return EXTREMES.answer(
-        verdict,
-        words,
-        value=found,
-        interval=[found, found],
-        error=(found + 1) ** 0.5,
-        yardstick=float(chances.sum()),
-        columns=columns if verdict != "pass" else [],
-    )
+        verdict = "fail" if surprise < CERTAIN else "review"
+        columns = list(dict.fromkeys(lone[at][0] for at in np.argsort(chances) if shown[at]))
+        words += f" Least likely are those of {listing(columns)}."
+    figures = {"value": found, "interval": [found, found], "error": (found + 1) ** 0.5}
+    words = words if lone else f"There are no {what}."
+    return question.answer(verdict, words, **figures, yardstick=expected, columns=columns)
 
 
-def _lone_ends(evidence: Evidence) -> list[tuple[str, float, float]]:
+def _lone_labels(evidence: Evidence) -> Lone:
+    """Labels seen twice tell how often one seen once would recur (Good and Turing)."""
+    found = []
+    for column in (column for column in evidence.columns if column.is_factor):
+        holders = level_holders(column, evidence.original[column.name], evidence.holders)
+        rate = 2 * ((holders == 2).sum() + 1) / max((holders == 1).sum(), 1)
+        found += [(column.name, float(at), float(rate)) for at in np.flatnonzero(holders == 1)]
+    return found
+
+
+def _lone_ends(evidence: Evidence) -> Lone:
     return [
         (column.name, *end)
         for column in evidence.columns
         if not column.is_factor
-        for end in _ends(evidence.original, column, evidence.codes[column.name])
+        for end in _ends(evidence, column)
     ]
 
 
-def _ends(
-    original: Table, column: Column, codes: tuple[float, ...]
-) -> Iterator[tuple[float, float]]:
+def _ends(evidence: Evidence, column: Column) -> Iterator[tuple[float, float]]:
     """Give each lone extreme, and how often another sample of this size would hold it.
 
     That is judged from the ties among the outermost values, and from how fully they fill the
     column's grid.
     """
-    cells, people = original[column.name], people_of(original)
+    cells, people = evidence.original[column.name], evidence.holders
     if people is not None:
         cells = np.unique(np.stack([cells, people])[:, ~np.isnan(cells)], axis=1)[0]
-    values, holders = np.unique(ordinary(cells, codes), return_counts=True)
+    values, holders = np.unique(ordinary(cells, evidence.codes[column.name]), return_counts=True)
     if len(values) < 2:
         return
     step = np.diff(values).min() if column.decimals is not None else 0.0
     for outer, counts in ((values, holders), (values[::-1], holders[::-1])):
         if counts[0] < FEWEST_PEOPLE:
             tail = min(_TAIL, len(values))
-            ties = np.minimum(counts[:tail] - 1, 2).mean()
+            ties = max(np.minimum(counts[:some] - 1, 2).mean() for some in (_TAIL, _LONG_TAIL))
             filled = step * (tail - 1) / abs(outer[tail - 1] - outer[0])
             yield float(outer[0]), float(max(ties, filled))
