@@ -27,7 +27,7 @@ _EXPORTS = {
     "api.inference": ("compare_fit", "glm_synds", "lm_synds", "multinom_synds", "polr_synds"),
     "api.paper": ("compare_models", "embed", "paper_standard"),
     "api.auditing": ("Policy", "audit"),
-    "api.releasing": ("release",),
+    "api.releasing": ("release", "remake"),
     "synth.methods": ("register_method",),
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
