@@ -31,5 +31,7 @@ def _plain(error: ValidationError, model: type[BaseModel]) -> InputError:
     # A union adds its members' type names to the path.
     path = ".".join(str(part) for part in first["loc"] if "[" not in str(part) and part != "str")
     if cause := first.get("ctx", {}).get("error"):
+        if path and str(cause).startswith("Setting `"):  # From a table inside this one.
+            return InputError(str(cause).replace("`", f"`{path}.", 1))
         return InputError(f"Setting `{path}`: {cause}" if path else str(cause))
     return InputError(f"Setting `{path}`: {first['msg']}.")

@@ -44,6 +44,8 @@ def test_every_dtype_survives_synthesis(case, data):
     original = repeated(data.draw(columns(case, 3, 4)))
     has_only_real_values(syn(original, seed=1, protect=False).tables[0], original)
     protected = syn(original, seed=1).tables[0]
+    if original["x"].dtype == "category":  # Protection drops the categories that nobody holds.
+        original["x"] = original["x"].cat.remove_unused_categories()
     assert protected.dtypes.tolist() == original.dtypes.tolist()
 
 

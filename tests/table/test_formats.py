@@ -1,3 +1,4 @@
+import re
 import zipfile
 
 import numpy as np
@@ -35,12 +36,20 @@ def test_every_dtype_can_be_written_and_parquet_keeps_it(case, tmp_path_factory,
         pd.DataFrame({"row": range(len(cells)), "x": cells}),
         tmp_path_factory.mktemp("t"),
     )
-    for extension in ("csv", "xlsx", "sav", "dta", "parquet"):
+    has_nul = any("\0" in str(cell) for cell in cells)
+    for extension in ("xlsx", "parquet") if has_nul else ("csv", "xlsx", "sav", "dta", "parquet"):
         write_table(frame, folder / f"t.{extension}")
         back = read_table(folder / f"t.{extension}")
         assert back.shape == frame.shape
     first, second = align(encode(frame), [back])
     np.testing.assert_array_equal(second.values, first.values)
+
+
+@pytest.mark.parametrize("extension", ["csv", "sav", "dta"])
+def test_text_that_a_format_would_cut_short_is_refused(extension, tmp_path):
+    with pytest.raises(InputError, match=r"`x` has text with a NUL"):
+        write_table(pd.DataFrame({"x": ["a\0b", "a\0c"]}), tmp_path / f"t.{extension}")
+    assert not list(tmp_path.iterdir())
 
 
 def survey(folder):
@@ -135,13 +144,21 @@ def test_a_workbook_with_two_tables_needs_a_choice(tmp_path):
     pd.testing.assert_frame_equal(chosen, clinic())
 
 
+def test_a_cell_merged_over_several_records_belongs_to_each(tmp_path):
+    with pd.ExcelWriter(tmp_path / "t.xlsx", engine="xlsxwriter") as book:
+        pd.DataFrame({"ward": None, "age": [30, 41, 52]}).to_excel(book, index=False, startrow=1)
+        book.sheets["Sheet1"].merge_range("A1:B1", "Admissions")
+        book.sheets["Sheet1"].merge_range("A3:A4", "north")
+    assert read_table(tmp_path / "t.xlsx")["ward"].fillna("-").tolist() == ["north", "north", "-"]
+
+
 def test_text_in_a_workbook_is_never_a_formula(tmp_path):
     texts = ["=1+1", "{=SUM(A1)}", "@A1", "+A1", "https://example.org", "<r><f>1</f></r>", "NA"]
     frame = pd.DataFrame({"=A1": texts})
     write_table(frame, tmp_path / "t.xlsx")
     with zipfile.ZipFile(tmp_path / "t.xlsx") as archive:
         sheet = archive.read("xl/worksheets/sheet1.xml")
-    assert b"<f" not in sheet
+    assert not re.search(rb"<f[ >]", sheet)
     assert b"hyperlink" not in sheet
     pd.testing.assert_frame_equal(read_table(tmp_path / "t.xlsx"), frame)
 

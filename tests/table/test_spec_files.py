@@ -3,7 +3,7 @@ import datetime as dt
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from synthparity import InputError, Spec, load_spec, syn
@@ -23,24 +23,41 @@ def by_column(items):
     return st.dictionaries(names, items, max_size=2)
 
 
-specs = st.fixed_dictionaries(
-    {"seed": st.integers(2**127, 2**128 - 1)},
-    optional={
-        "method": names | by_column(names) | st.lists(names, max_size=2),
-        "options": by_column(by_column(nested)),
-        "predictor_matrix": by_column(st.lists(names, max_size=2)),
-        "k": st.none() | st.integers(1, 99),
-        "cont_na": by_column(st.lists(st.none() | st.floats(allow_nan=False), max_size=2)),
-        "rvalues": by_column(st.lists(values | st.datetimes(), max_size=2)),
-        "protect": st.booleans(),
-        "columns": by_column(st.sampled_from([{}, {"kind": "ordered", "levels": [1, "a", 2.5]}])),
-        "read": st.sampled_from([{"separator": "\t"}, {"day_first": False, "text": ["a"]}]),
-    },
-).map(lambda given: Spec(**given))
+few_names = st.lists(names, max_size=2)
+counts = st.none() | st.integers(2, 99)
+smoothers = st.sampled_from(["", "spline", "density", "rmean"])
+FIELDS = {
+    "seed": st.integers(2**127, 2**128 - 1),
+    "method": names | by_column(names) | few_names,
+    "default_method": st.tuples(names, names, names, names),
+    "options": by_column(by_column(nested)),
+    "visit_sequence": st.none() | few_names,
+    "predictor_matrix": by_column(few_names),
+    "m": st.integers(1, 9),
+    "minnumlevels": st.integers(-1, 9),
+    "catgroups": st.integers(2, 9),
+    "cont_na": by_column(st.lists(st.none() | st.floats(allow_nan=False), max_size=2)),
+    "semicont": by_column(st.lists(st.floats(-1e300, 1e300), max_size=2)),
+    "rules": by_column(few_names),
+    "rvalues": by_column(st.lists(values | st.datetimes(), max_size=2)),
+    "smoothing": smoothers | by_column(smoothers),
+    "columns": by_column(st.sampled_from([{}, {"kind": "ordered", "levels": [1, "a", 2.5]}])),
+    "read": st.sampled_from([{"separator": "\t"}, {"day_first": False, "text": ["a"]}]),
+    **dict.fromkeys(("k", "maxfaclevels", "minstratumsize"), counts),
+    **dict.fromkeys(("event", "denom"), by_column(names)),
+    **dict.fromkeys(("constraints", "numtocat", "strata", "keep"), few_names),
+    **dict.fromkeys(("proper", "protect", "drop_not_used", "drop_pred_only"), st.booleans()),
+}
 
 
-@given(specs)
-def test_a_dumped_spec_loads_as_an_equal_one(tmp_path_factory, spec):
+def test_every_setting_is_tried():
+    assert FIELDS.keys() == Spec.model_fields.keys()
+
+
+@settings(max_examples=100)
+@given(st.fixed_dictionaries({}, optional=FIELDS))
+def test_a_dumped_spec_loads_as_an_equal_one(tmp_path_factory, given):
+    spec = Spec(**given)
     assert load_spec(saved(tmp_path_factory.getbasetemp(), dump_spec(spec), "s.toml")) == spec
 
 
@@ -54,7 +71,7 @@ def test_a_setting_that_no_file_can_hold_is_named():
     [
         ("vist_sequence = []", "Did you mean `visit_sequence`"),
         ("[read]\nencodng = 'utf-8'", "Did you mean `encoding`"),
-        ("[columns.age]\nkind = 'Numerical'", "Did you mean `numeric`"),
+        ("[columns.age]\nkind = 'Numerical'", r"`columns\.age\.kind`.*Did you mean `numeric`"),
         ("[columns.wieght]\nkind = 'numeric'", "Did you mean `weight`"),
         ("[cont_na]\nagee = [-8]", "Did you mean `age`"),
         ("format = 2", "has format 2"),

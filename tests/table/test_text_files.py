@@ -101,6 +101,25 @@ def test_a_bad_file_gets_its_cause_and_quotes_no_cell(text, cause, tmp_path):
     assert "SECRET" not in str(raised.value)
 
 
+@pytest.mark.parametrize("negative", ["({})", "{}-", "(${})", "-${}", "\N{MINUS SIGN}{}"])
+def test_the_minus_signs_of_accounts(negative, tmp_path):
+    numbers = list(range(-20, 5))
+    text = "".join(f"x,{negative.format(-n) if n < 0 else n}\n" for n in numbers)
+    assert read_table(saved(tmp_path, f"a,b\n{text}"))["b"].tolist() == numbers
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
+@pytest.mark.parametrize("form", ["title", "windows", "write.csv", "empty rows"])
+def test_a_named_encoding_changes_nothing_else(form, encoding, tmp_path):
+    path = saved(tmp_path, gzip.compress(UNTIDY[form](clinic()).encode(encoding)), "t.csv.gz")
+    pd.testing.assert_frame_equal(read_table(path, ReadSettings(encoding=encoding)), clinic())
+
+
+def test_quotes_tell_the_label_na_from_a_gap(tmp_path):
+    frame = read_table(saved(tmp_path, 'country,n\n"NA",1\nNA,2\nZA,3\n'))
+    assert frame["country"].fillna("gap").tolist() == ["NA", "gap", "ZA"]
+
+
 def test_bad_bytes_far_down_a_file_are_found(tmp_path):
     rows = (b"x" * 999 + b",1\n") * 4400
     with pytest.raises(InputError, match="--encoding"):

@@ -17,8 +17,8 @@ from synthparity.table import Column, encode
 from synthparity.table.files import as_frame
 from synthparity.table.missing_codes import likely_missing_codes
 from synthparity.table.scales import CLOCKED
+from synthparity.verdict import FEWEST_PEOPLE
 
-_FEWEST_SHOWN = 3
 _FEWEST_FOR_QUARTILES = 12
 _LEVELS_SHOWN = 5
 _WIDTH = 100
@@ -170,7 +170,7 @@ def _commonest(column: Column, seen: np.ndarray) -> str:
     counts = np.bincount(seen.astype(int), minlength=column.n_levels)
     top = sorted(np.argsort(-counts, kind="stable")[:_LEVELS_SHOWN])
     levels = column.levels or ()
-    shown = [_plain(str(levels[at]))[:24] for at in top if counts[at] >= _FEWEST_SHOWN]
+    shown = [_plain(str(levels[at]))[:24] for at in top if counts[at] >= FEWEST_PEOPLE]
     more = ["..."] if len(shown) < len(levels) else []
     between = " < " if column.kind == "ordered" else ", "
     return f"{len(levels)} level{'s' * (len(levels) != 1)}: {between.join(shown + more)}"

@@ -38,7 +38,7 @@ def check_size(n_bytes: int, what: str) -> None:
 def blocks(stream: BufferedIOBase | IO[bytes], what: str) -> Iterator[bytes]:
     """Go through a stream in constant memory, stopping at the limit on its size."""
     n_bytes = 0
-    while block := stream.read(2**22):
+    while block := stream.read(2**18):
         n_bytes += len(block)
         check_size(n_bytes, what)
         yield block

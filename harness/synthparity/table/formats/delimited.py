@@ -1,15 +1,14 @@
 """Reading CSV and TSV files, plain or gzipped."""
 
-import codecs
 import csv
-import gzip
 import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,13 +18,11 @@ from pyarrow import csv as arrow_csv
 from synthparity.errors import InputError
 from synthparity.table.formats import layout
 from synthparity.table.formats.spelling import MISSING, CellReader
-from synthparity.table.limits import MAX_CELLS, blocks, check_shape, check_size
+from synthparity.table.limits import blocks, check_shape, check_size
 from synthparity.table.settings import ReadSettings
 
 _SEPARATORS = ",;\t|"
 _HEAD_CHARACTERS = 2**22
-_BLOCK = 2**18
-_LARGE_BYTES = 2**28
 _SIGNATURES = {
     b"PK\x03\x04": "a workbook or zip archive",
     b"\xd0\xcf\x11\xe0": "an old Excel workbook",
@@ -41,18 +38,29 @@ _SIGNATURES = {
 }
 
 
+@dataclass(frozen=True)
+class _Survey:
+    """What one pass over a file's bytes finds, before any of it is held in memory.
+
+    Arrow would accept ``loose_quotes``: one that is never closed, or that follows a space.
+    """
+
+    n_lines: int
+    is_ascii: bool
+    has_quotes: bool
+    loose_quotes: bool
+
+
 def read(path: Path, settings: ReadSettings) -> pd.DataFrame:
     """Read a text table."""
-    what = str(path)
+    what, encoding = str(path), settings.encoding
     check_size(path.stat().st_size, what)
-    encoding = codecs.lookup(settings.encoding).name
-    encoding = "utf-8-sig" if encoding == "utf-8" else encoding
-    with _open(path) as stream:
+    with _bytes(path, "utf-8") as stream:
         start = stream.read(16)
     for signature, kind in _SIGNATURES.items():
         if start.startswith(signature):
             raise InputError(f"{what} is {kind}, not a text table. Check its extension.")
-    with io.TextIOWrapper(_open(path), encoding) as text:
+    with _text(path, encoding) as text:
         head = text.read(_HEAD_CHARACTERS)
     if "\0" in head:
         raise InputError(
@@ -63,56 +71,51 @@ def read(path: Path, settings: ReadSettings) -> pd.DataFrame:
     rows = list(islice(_rows(head, separator), layout.HEAD_ROWS))
     rows = [[] if row and re.fullmatch("sep=.?", row[0]) else row for row in rows]
     header = layout.find_header(rows, settings.header, what)
-    if _is_packed(path) or path.stat().st_size > _LARGE_BYTES:
-        # Such a file is measured before any of it is held in memory.
-        with _open(path) as stream:
-            check_shape(sum(map(_n_lines, blocks(stream, what))), len(header.names), what)
-    lines, body = _split(path, encoding, _lines_through(head, separator, header.row))
-    if len(body) * len(header.names) > MAX_CELLS:
-        check_shape(_n_lines(body), len(header.names), what)
+    with _bytes(path, encoding) as stream:
+        survey = _survey(blocks(stream, what), separator)
+    check_shape(survey.n_lines, len(header.names), what)
+    skipped = _lines_through(head, separator, header.row)
     below = [row for row in rows[header.row + 1 :] if layout.trimmed(row)]
     # Where every name is quoted, quotes are a habit, and do not make "NA" a label.
-    quoting = lines[-1].lstrip().startswith('"') and lines[-1].rstrip().endswith('"')
+    names_line = head.split("\n", skipped)[skipped - 1].strip()
+    quoting = names_line.startswith('"') and names_line.endswith('"')
     if _has_bare_row_names(header, below, quoting):
         header = layout.Header(header.row, ("", *header.names))
     width = len(header.names)
-    quotes_count = not quoting and not settings.text
-    columns = _regular(body, separator, width, len(below[0]) if below else 0, quotes_count)
+    literal = MISSING if survey.has_quotes and not quoting and not settings.text else ()
+    with _bytes(path, encoding) as stream:
+        n_cells = len(below[0]) if below else 0
+        columns = _regular(stream, survey, separator, skipped, (width, n_cells), literal)
     if columns is None:
-        whole = io.TextIOWrapper(io.BytesIO(body), "utf-8").read()
-        columns = _irregular(whole, separator, width, len(lines), what)
-        quotes_count = False
-    del body
-    reader = CellReader(settings, what, separator, MISSING if quotes_count else ())
-    return layout.assemble(header, columns, reader)
+        with _text(path, encoding) as text:
+            body = "".join(text.read().split("\n", skipped)[skipped:])
+        columns, literal = _irregular(body, separator, width, skipped, what), ()
+    return layout.assemble(header, columns, CellReader(settings, what, separator, literal))
 
 
-def _is_packed(path: Path) -> bool:
-    return path.suffix.lower() == ".gz"
+def _bytes(path: Path, encoding: str) -> pa.NativeFile:
+    """Give a file's text as UTF-8."""
+    stream = pa.input_stream(path, "gzip" if path.suffix.lower() == ".gz" else None)
+    return pa.transcoding_input_stream(stream, encoding, "utf-8")
 
 
-def _open(path: Path) -> IO[bytes]:
-    opener: Any = gzip.open if _is_packed(path) else open
-    return opener(path, "rb")
+def _text(path: Path, encoding: str) -> io.TextIOWrapper:
+    return io.TextIOWrapper(_bytes(path, encoding), "utf-8-sig")
 
 
-def _split(path: Path, encoding: str, n_lines: int) -> tuple[list[str], bytes]:
-    """Give a file's first lines, and the rest as UTF-8 that has yet to be checked."""
-    in_utf8 = encoding == "utf-8-sig"
-    with io.TextIOWrapper(_open(path), "utf-8" if in_utf8 else encoding, newline="") as text:
-        lines = [text.readline() for _ in range(n_lines)]
-        if not in_utf8:
-            return lines, text.read().encode()
-    with _open(path) as stream:
-        stream.seek(len("".join(lines).encode()))
-        body = stream.read(-1 if _is_packed(path) else path.stat().st_size)
-    return [line.removeprefix("\N{BYTE ORDER MARK}") for line in lines], body
-
-
-def _n_lines(block: bytes) -> int:
-    data = np.frombuffer(block, np.uint8)
-    parts = (data[start : start + _BLOCK] for start in range(0, len(data), _BLOCK))
-    return sum(max(np.count_nonzero(part == end) for end in b"\n\r") for part in parts)
+def _survey(parts: Iterator[bytes], separator: str) -> _Survey:
+    n_lines, n_quotes, is_ascii, spaced, tail = 0, 0, True, False, b""
+    for part in parts:
+        data = np.frombuffer(part, np.uint8)
+        n_lines += max((np.count_nonzero(data == end) for end in b"\n\r" if end in part), default=0)
+        is_ascii = is_ascii and part.isascii()
+        if b'"' in part:
+            n_quotes += np.count_nonzero(data == ord('"'))
+            data = np.frombuffer(tail + part, np.uint8)
+            after_space = (data[2:] == ord('"')) & (data[1:-1] == ord(" "))
+            spaced = spaced or bool((after_space & (data[:-2] == ord(separator))).any())
+        tail = part[-2:]
+    return _Survey(int(n_lines), is_ascii, n_quotes > 0, spaced or n_quotes % 2 == 1)
 
 
 def _rows(text: str, separator: str, strict: bool = False) -> Any:
@@ -170,27 +173,33 @@ def _has_bare_row_names(header: layout.Header, rows: Sequence[list[str]], quoted
 
 
 def _regular(
-    body: bytes, separator: str, n_names: int, width: int, quotes_count: bool
+    stream: pa.NativeFile,
+    survey: _Survey,
+    separator: str,
+    skipped: int,
+    widths: tuple[int, int],
+    gaps: Sequence[str],
 ) -> list[pa.Array] | None:
-    """Split rows that all have ``width`` cells, quickly; ``None`` if the file needs more care."""
-    quoted = b'"' in body
-    if width < n_names:
+    """Split rows of equal length, quickly; ``None`` if the file needs more care.
+
+    ``widths`` counts the names and the first row's cells. ``gaps`` become null unless quoted.
+    """
+    n_names, n_cells = widths
+    if n_cells < n_names or survey.loose_quotes:
         return None
-    if quoted and _has_loose_quotes(body, separator):
-        return None
-    names = [str(position) for position in range(width)]
+    names = [str(position) for position in range(n_cells)]
     try:
         table = arrow_csv.read_csv(
-            pa.BufferReader(body),
-            arrow_csv.ReadOptions(column_names=names, block_size=2**22),
+            stream,
+            arrow_csv.ReadOptions(column_names=names, skip_rows=skipped, block_size=2**22),
             arrow_csv.ParseOptions(
-                delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False
+                delimiter=separator, newlines_in_values=survey.has_quotes, ignore_empty_lines=False
             ),
             arrow_csv.ConvertOptions(
-                check_utf8=not body.isascii(),
+                check_utf8=not survey.is_ascii,
                 column_types=dict.fromkeys(names, pa.large_string()),
-                null_values=MISSING if quotes_count else [],
-                strings_can_be_null=True,
+                null_values=gaps,
+                strings_can_be_null=survey.has_quotes,
                 quoted_strings_can_be_null=False,
             ),
         )
@@ -199,18 +208,6 @@ def _regular(
     if any(cells.unique().to_pylist() != [""] for cells in table.columns[n_names:]):
         return None
     return table.columns[:n_names]
-
-
-def _has_loose_quotes(body: bytes, separator: str) -> bool:
-    """Arrow would accept a quote that is never closed, and keep those that follow a space."""
-    data, n_quotes = np.frombuffer(body, np.uint8), 0
-    for start in range(0, len(data), _BLOCK):
-        part = data[start : start + _BLOCK + 2]
-        quotes = part == ord('"')
-        n_quotes += np.count_nonzero(quotes[:_BLOCK])
-        if (quotes[2:] & (part[1:-1] == ord(" ")) & (part[:-2] == ord(separator))).any():
-            return True
-    return bool(n_quotes % 2)
 
 
 def _irregular(body: str, separator: str, width: int, offset: int, what: str) -> list[pa.Array]:
@@ -230,9 +227,10 @@ def _checked_rows(
         for row in reader:
             used = len(layout.trimmed(row))
             if used > width or (used and len(row) < width):
+                found = max(used, min(len(row), width))
                 cause = "Quote any cell that holds the separator, and name every column."
                 raise InputError(
-                    f"Line {line} of {what} has {max(used, min(len(row), width))} cells, but the "
+                    f"Line {line} of {what} has {found} cell{'s' * (found != 1)}, but the "
                     f"header has {width}. "
                     + (cause if used > width else "Complete or delete it; the file may be cut off.")
                 )

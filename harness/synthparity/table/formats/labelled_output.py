@@ -14,7 +14,7 @@ from pandas.api.types import infer_dtype
 from synthparity.errors import InputError
 from synthparity.table import labels, scales
 from synthparity.table.formats.labelled import FLAGS
-from synthparity.table.formats.text_output import as_text, spelt
+from synthparity.table.formats.text_output import as_text, refuse_nul, spelt
 from synthparity.table.notes import NO_NOTES, TAGGED_MISSING, Notes, notes_of
 
 _TAG_OF = {code: letter for letter, code in TAGGED_MISSING.items()}
@@ -99,6 +99,8 @@ def _cut(text: str | None, n_bytes: int) -> str | None:
 
 def _stored(cells: pd.Series, notes: Notes, stata: bool) -> tuple[pd.Series, Notes]:
     form = scales.form_of(cells)
+    if form is None:
+        refuse_nul(as_text(cells), cells.name)
     if cells.dtype.kind == "b" or infer_dtype(cells) == "boolean":
         flags = cells.astype("boolean").to_numpy(float, na_value=np.nan)
         return _numbers(flags), Notes(notes.label, tuple(FLAGS.items()))

@@ -24,7 +24,8 @@ _GAP = (
 )
 _TAG = r"^\.[a-z]$"
 _CODE_LIKE = r"^[A-Za-z]{1,3}-?\d|^\d+[A-Za-z]\d|(?i:^\(?other)"
-_UNIT = r"^[$€£¥] ?| ?[%€]$"
+_UNIT = r"^([-(]?)[$€£¥] ?| ?[%€](\)?)$"
+_ACCOUNTING_MINUS = r"^(?:\(([^()]+)\)|([^-]+)-)$"
 _SPACES = r" '\x{a0}\x{202f}\x{2019}"
 _NUMBER = {
     mark: rf"^[+-]?((\d+|[1-9]\d{{0,2}}([{other}{_SPACES}]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)"
@@ -165,7 +166,8 @@ class CellReader:
             return None
         many = known.sum() > _FEW
         if many:
-            texts = pc.replace_substring_regex(texts, _UNIT, "")
+            texts = pc.replace_substring_regex(texts, _UNIT, r"\1\2")
+            texts = pc.replace_substring_regex(texts, _ACCOUNTING_MINUS, r"-\1\2")
         texts = pc.replace_substring(texts, "\N{MINUS SIGN}", "-")
         tagged = _matches(texts, _TAG)
         fits = {mark: _matches(texts, pattern) | tagged for mark, pattern in _NUMBER.items()}

@@ -65,6 +65,15 @@ def spelt(label: Any) -> str:
     return label.decode(errors="replace") if isinstance(label, bytes) else str(label)
 
 
+def refuse_nul(texts: pa.Array, name: object) -> None:
+    """Refuse the NUL character, at which the readers of text, SPSS and Stata files stop."""
+    if pc.any(pc.match_substring(texts, "\0")).as_py():
+        raise InputError(
+            f"Column `{name}` has text with a NUL character, which this format cannot hold. "
+            "Remove it, or write .parquet."
+        )
+
+
 def _instants(cells: pd.Series) -> pa.Array:
     array = pa.array(cells, from_pandas=True)
     zoned = array.type.tz is not None
@@ -80,13 +89,13 @@ def _instants(cells: pd.Series) -> pa.Array:
 def _blocks(frame: pd.DataFrame, separator: str, header: bool) -> Iterable[bytes | pa.Buffer]:
     if header:
         names = pa.array(map(str, frame.columns), _TEXT)
-        yield (separator.join(_quoted(names).to_pylist()) + "\n").encode()
+        yield (separator.join(_quoted(names, "names").to_pylist()) + "\n").encode()
     notes, step = notes_of(frame), max(_BLOCK_CELLS // frame.shape[1], 1)
     for start in range(0, len(frame), step):
         columns = []
         for key, cells in frame.iloc[start : start + step].items():
             texts = as_text(cells, notes.get(str(key), NO_NOTES))
-            columns.append(texts if cells.dtype.kind in "fiubM" else _quoted(texts))
+            columns.append(texts if cells.dtype.kind in "fiubM" else _quoted(texts, key))
         lines = pc.binary_join_element_wise(
             *columns, pa.scalar(separator, _TEXT), null_handling="replace"
         )
@@ -99,10 +108,11 @@ def _blocks(frame: pd.DataFrame, separator: str, header: bool) -> Iterable[bytes
         yield b"\n"
 
 
-def _quoted(texts: pa.Array) -> pa.Array:
+def _quoted(texts: pa.Array, name: object) -> pa.Array:
     coded = texts.dictionary_encode()
     coded = coded.combine_chunks() if isinstance(coded, pa.ChunkedArray) else coded
     plain, quote, nothing = coded.dictionary, pa.scalar('"', _TEXT), pa.scalar("", _TEXT)
+    refuse_nul(plain, name)
     needed = pc.or_(
         pc.match_substring_regex(plain, r'[",;|\t\r\n]'), pc.is_in(plain, pa.array(MISSING))
     )

@@ -45,13 +45,19 @@ def read(path: Path, settings: ReadSettings) -> pd.DataFrame:
             for sheet in book.sheets_metadata
             if sheet.typ == SheetTypeEnum.WorkSheet
             and (sheet.visible == SheetVisibleEnum.Visible or sheet.name == settings.sheet)
-            and (len(book.sheet_names) == 1 or _holds_table(book.get_sheet_by_name(sheet.name)))
+            and (len(book.sheet_names) == 1 or _holds_table(book, sheet.name))
         ]
         name = _SHEET if ours else choose(filled, settings.sheet, "sheet", what)
-        cells = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        chosen = book.get_sheet_by_name(name, load_merged_cells=True)
+        cells, merged = chosen.to_python(skip_empty_area=False), chosen.merged_cell_ranges or []
     rows = [[_spelt(cell) for cell in row] for row in cells]
     named = (rows[0][0].strip() if ours else None) or settings.header
     header = layout.find_header(rows[: layout.HEAD_ROWS], named, what)
+    for (top, left), (bottom, _) in merged:
+        # A cell merged down over several records holds the value of each.
+        if header.row < top < len(rows) and left < len(rows[top]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
     columns = layout.columns_of(rows[header.row + 1 :], len(rows[0]))
     # In our own workbooks a gap is an empty cell, so a cell that says "NA" is a label.
     literal = tuple(text for text in MISSING if ours and text != _EMPTY_ROW)
@@ -72,7 +78,8 @@ def choose(names: Sequence[str], wanted: str | None, kind: str, what: str) -> st
     return wanted or names[0]
 
 
-def _holds_table(sheet: Any) -> bool:
+def _holds_table(book: Any, name: str) -> bool:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     return sheet.height > 1 and sheet.width > 1
 
 
