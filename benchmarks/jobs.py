@@ -7,6 +7,8 @@ from pathlib import Path
 
 from sides import Side
 
+import synthparity
+
 MIXED, PAIR = "mixed:10000", "pair:10000:20"
 _NO_CV = "R, no cross-validation"
 _KEYS = ["f1", "f3", "f5", "f7"]
@@ -34,7 +36,8 @@ def all_jobs(files: Sequence[Path]) -> list[Job]:
 
 
 def _ours(code: str, setup: str = "") -> Side:
-    return Side("ours", code, f"from synthparity import *; {setup}")
+    used = [name for name in synthparity.__all__ if f"{name}(" in code + setup]
+    return Side("ours", code, "".join(f"from synthparity import {name}; " for name in used) + setup)
 
 
 def _r_syn(arguments: str = "", goal: float | None = None, who: str = "R", **more: float) -> Side:
@@ -163,8 +166,8 @@ def _measures() -> Iterator[Job]:
 
 def _audits() -> Iterator[Job]:
     nearest = _ours(
-        "o, r, u = align(encode(d), [s, h]); space = Space(o); points = space.points(r);"
-        " [Index(space.points(t)).nearest(points) for t in (o, u)]",
+        "o, r, u = align(encode(d), [s, h]); space = Space(o); points = space(r);"
+        " [Index(space(t)).nearest(points) for t in (o, u)]",
         "from synthparity.table import align, encode;"
         " from synthparity.measures.nearest import Index, Space",
     )
