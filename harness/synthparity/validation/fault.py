@@ -29,6 +29,13 @@ def misconfigured(**changes: Any) -> Engine:
     return lambda original, spec: fit_python(original, spec.changed(**changes))
 
 
+def in_place_of(asked: str, used: str) -> Engine:
+    """Give our engine, with the method ``used`` wherever the Spec lists ``asked``."""
+    return lambda original, spec: fit_python(
+        original, spec.changed(method=[used if name == asked else name for name in spec.method])
+    )
+
+
 def damaged(damage: Damage) -> Engine:
     """Give our engine, with each release changed afterwards."""
     return lambda original, spec: _Damaged(original, spec, damage)
