@@ -110,7 +110,8 @@ def fit_binary(task: Task, y: np.ndarray, rng: np.random.Generator) -> Classes:
     levels, second = np.unique(y, return_inverse=True)
     if len(levels) == 1:
         return _only(levels)
-    return Classes(levels, _fit_shares(task, task.row_numbers, second, np.ones(len(y)), 0.5, rng))
+    linear = _fit_shares(task, task.row_numbers, second, np.ones(len(y)), 0.5, rng)
+    return Classes(levels, Linear(linear.design, linear.coefficients[None]))
 
 
 def fit_logreg(task: Task, rng: np.random.Generator) -> Classes | Counts:

@@ -44,8 +44,7 @@ def regressors(task: Task, rows: np.ndarray, responses: np.ndarray) -> tuple[Des
             "predictors in `predictor_matrix`, or use cart."
         )
     x = design.matrix(values)
-    # A constant stands in for the response, so that nothing is dropped for matching it.
-    kept, dropped = Screen(np.vstack([x, np.zeros(len(rows))]))(len(x), range(len(x)))
+    kept, dropped = Screen(x)(None, range(len(x)))
     if dropped:
         needed = _needed(x[kept + dropped], responses)[len(kept) :]
         kept = sorted(kept + [j for j, is_needed in zip(dropped, needed, strict=True) if is_needed])
