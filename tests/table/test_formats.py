@@ -173,6 +173,12 @@ def test_a_cut_off_file_is_refused(extension, share, tmp_path):
         read_table(path)
 
 
+def test_a_stata_file_cut_off_in_its_value_labels_is_refused(tmp_path):
+    write_table(clinic().astype({"drug": "category"}), tmp_path / "t.dta")
+    with pytest.raises(InputError, match="cut off"):
+        read_table(saved(tmp_path, (tmp_path / "t.dta").read_bytes()[:-50], "cut.dta"))
+
+
 @pytest.mark.parametrize(
     "extension", ["csv.gz", "xlsx", "parquet", "sav", "dta", "sas7bdat", "xpt", "rds", "rda"]
 )

@@ -120,6 +120,11 @@ def test_quotes_tell_the_label_na_from_a_gap(tmp_path):
     assert frame["country"].fillna("gap").tolist() == ["NA", "gap", "ZA"]
 
 
+def test_spaces_go_from_around_quotes_but_not_from_inside(tmp_path):
+    path = saved(tmp_path, 'a,b\n"said ""no"" , left" , "1" \n5" tall, "2"\n')
+    assert read_table(path).to_dict("list") == {"a": ['said "no" , left', '5" tall'], "b": [1, 2]}
+
+
 def test_bad_bytes_far_down_a_file_are_found(tmp_path):
     rows = (b"x" * 999 + b",1\n") * 4400
     with pytest.raises(InputError, match="--encoding"):

@@ -221,7 +221,8 @@ def _irregular(body: str, separator: str, width: int, offset: int, what: str) ->
 def _checked_rows(
     body: str, separator: str, width: int, offset: int, what: str
 ) -> Iterator[layout.Row]:
-    body = re.sub(rf'" +(?=[{separator}\n])', '"', body) if '" ' in body else body
+    if '" ' in body:  # The reader takes a space after a closing quote for a mistake.
+        body = re.sub(rf'(?<![^{separator}\n])( *+"(?:[^"]++|"")*+") *', r"\1", body)
     reader, line = _rows(body, separator, strict=True), offset + 1
     try:
         for row in reader:

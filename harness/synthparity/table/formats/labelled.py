@@ -34,6 +34,8 @@ def read(path: Path, settings: ReadSettings) -> pd.DataFrame:
     check_size(path.stat().st_size, str(path))
     if kind == "xport" and path.stat().st_size % _XPORT_RECORD:
         raise InputError(f"{path} is cut off, or is not a SAS transport file. Export it again.")
+    if kind == "dta" and _lacks_stata_end(path):
+        raise InputError(f"{path} is cut off. Export it again.")
     try:
         _, meta = reader(path, metadataonly=True, **options)
         check_shape(meta.number_rows or 0, meta.number_columns, str(path))
@@ -48,6 +50,14 @@ def read(path: Path, settings: ReadSettings) -> pd.DataFrame:
         ordered = meta.variable_measure.get(name) == "ordinal"
         columns[name], notes[name] = with_labels(cells, notes[name], ordered)
     return with_notes(pd.DataFrame(columns), notes)
+
+
+def _lacks_stata_end(path: Path) -> bool:
+    """Value labels come last, and the reader would do without them. Stata 13 on marks the end."""
+    with path.open("rb") as stream:
+        is_marked = stream.read(11) == b"<stata_dta>"
+        stream.seek(max(path.stat().st_size - 64, 0))
+        return is_marked and b"</stata_dta>" not in stream.read()
 
 
 def _declared(name: str, cells: pd.Series, meta: Any) -> tuple[pd.Series, Notes]:

@@ -118,12 +118,12 @@ def assemble(header: Header, columns: Sequence[pa.Array], reader: CellReader) ->
     row_numbers = rows + header.row + 2
     for name, cells in kept[:3]:
         last = cells[-1].as_py()
-        if last and _TOTAL.fullmatch(last.strip()) and name not in reader.settings.text:
-            if pc.sum(pc.equal(cells, last)).as_py() == 1:
-                raise InputError(
-                    f"Row {row_numbers[-1]} of {reader.what} looks like totals. Delete it, or if "
-                    f"it is a record, list `{name}` in `text` under [read]."
-                )
+        says_total = last and _TOTAL.fullmatch(last.strip()) and name not in reader.settings.text
+        if says_total and pc.sum(pc.equal(cells, last)).as_py() == 1:
+            raise InputError(
+                f"Row {row_numbers[-1]} of {reader.what} looks like totals. Delete it, or if "
+                f"it is a record, list `{name}` in `text` under [read]."
+            )
     return reader.frame(dict(kept), row_numbers)
 
 

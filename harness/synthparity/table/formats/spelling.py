@@ -127,10 +127,9 @@ class CellReader:
             return None
         present = pc.if_else(_matches(texts, _GAP), None, texts)
         known = present.is_valid().to_numpy(zero_copy_only=False)
-        if known.sum() <= _FEW / 2 and pc.any(pc.equal(texts, "None")).as_py():
-            # In "None, 1, 2" the word is an answer.
-            if not _matches(present, r"[.:/-]|^(True|False)$").any():
-                return None
+        few_with_none = known.sum() <= _FEW / 2 and pc.any(pc.equal(texts, "None")).as_py()
+        if few_with_none and not _matches(present, r"[.:/-]|^(True|False)$").any():
+            return None  # In "None, 1, 2" the word is an answer.
         if not known.any():
             return None
         if _matches(present, "(?i)^(true|false)$")[known].all():
