@@ -82,7 +82,5 @@ def restore_requirements(original: Table, masked: Table, spec: Spec) -> None:
     needs = Requirements(spec, masked.schema)
     mended = needs.enforce(masked)
     for name in (*needs.rules, *needs.formulas):
-        decimals = original.schema[name].decimals if name in needs.formulas else None
-        rounding = 1.5 * 10.0**-decimals if decimals else 0.0
-        obeyed = np.isclose(real[name], original[name], 1e-9, rounding, equal_nan=True)
+        obeyed = np.isclose(real[name], original[name], 1e-8, 0, equal_nan=True)
         masked[name][obeyed] = mended[name][obeyed]

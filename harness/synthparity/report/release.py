@@ -1,0 +1,2 @@
+"""The report of ``release``."""
+from synthparity.report.audit import page as page
