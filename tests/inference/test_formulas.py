@@ -56,7 +56,8 @@ def test_terms_and_their_names_are_r_s(formula):
 def test_weighted_fits_are_r_s(ours, theirs, formula, tolerance):
     found = in_r(
         f"capture.output(fit <- {theirs}{formula}, data = original, weights = visits))\n"
-        "list(coef = c(t(coef(fit)), fit$zeta), var = diag(vcov(fit)), terms = colnames(vcov(fit)))",
+        "v <- vcov(fit)\n"
+        "list(coef = c(t(coef(fit)), fit$zeta), var = diag(v), terms = colnames(v))",
         PEOPLE,
     )
     fit = ours(formula, PEOPLE, weights="visits")

@@ -6,9 +6,9 @@ import pytest
 from inference.people import in_r, people
 from synthparity import compare_fit, lm_synds
 
-REAL, MADE = people(), people(seed=1)
+REAL = people()
 CODED = REAL.assign(income=REAL["income"].where(REAL["age"] < 65, -8))
-RICHER = MADE.assign(pulse=MADE["pulse"] + (MADE["income"] - MADE["income"].mean()) / 4000)
+RICHER = REAL.assign(pulse=REAL["pulse"] + REAL["income"] / 6000)
 NO_NORTH, NO_EAST = (REAL[REAL["town"] != town] for town in ("north", "east"))
 
 

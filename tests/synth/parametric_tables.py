@@ -55,7 +55,9 @@ def grades():
 
 
 def dates():
-    return related(lambda signal: pd.Timestamp("2020-01-01") + pd.to_timedelta((100 * signal).round(), "D"))
+    return related(
+        lambda signal: pd.Timestamp("2020-01-01") + pd.to_timedelta((100 * signal).round(), "D")
+    )
 
 
 def lone_donors():

@@ -40,7 +40,10 @@ def test_a4_r_ignores_an_epsilon_alone():
     ("arguments", "message"),
     [
         ("method = 'ipf', ipf.epsilon = 1", "margins"),
-        ("method = 'catall', catall.epsilon = 1, catall.noisetype = 'Laplace', catall.rand = FALSE", "fit"),
+        (
+            "method = 'catall', catall.epsilon = 1, catall.noisetype = 'Laplace', catall.rand = FALSE",
+            "fit",
+        ),
     ],
 )
 def test_c7_c8_r_stops_on_privacy_options(arguments, message):
@@ -120,7 +123,9 @@ def test_c4_dates_are_modelled_as_numbers(method, order):
     release = ours(table, method, visit_sequence=order)
     assert release["y"].dtype == table["y"].dtype
     assert (release["y"] == release["y"].dt.normalize()).all()
-    assert correlation(release.assign(y=release["y"].astype("int64"))) == pytest.approx(0.8, abs=0.05)
+    assert correlation(release.assign(y=release["y"].astype("int64"))) == pytest.approx(
+        0.8, abs=0.05
+    )
 
 
 @live

@@ -1,7 +1,7 @@
 """One model fitted to each of several tables, with coefficients that mean the same in all."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
@@ -22,6 +22,7 @@ from synthparity.table import Table
 FUNCTIONS = ("lm", "glm", "multinom", "polr")
 _MOST_COEFFICIENTS = 2000
 _INVOLVED = 1e-6  # The share of an aliased column that another must make up
+_ROUNDING_ERROR = 1e-26  # Squared residuals, as a share of the squared response
 _CERTAIN_LOGIT = 15
 
 
@@ -175,7 +176,8 @@ class _Problem:
                 )
         elif (size := len(self.terms(classes)[0])) > _MOST_COEFFICIENTS:
             raise InputError(
-                f"The model would have {size:,} coefficients. Group the values of `{response.name}`."
+                f"The model would have {size:,} coefficients. Use fewer terms, or group the "
+                f"values of `{response.name}`."
             )
         return classes
 
@@ -194,7 +196,7 @@ class _Problem:
         return terms, np.array(marks)
 
     def fit(self, table: int) -> tuple[Regression, np.ndarray, np.ndarray]:
-        """Give the fit, each coefficient's place in ``terms`` or -1, and the rows that it rests on."""
+        """Give the fit, each coefficient's place in ``terms`` or -1, and its number of rows."""
         model, weights, called = self._model, self._weights[table], self._called[table]
         x, y = self._matrix.of(table, len(weights)), self._response.cells[table]
         basis = orthonormal(x, intercept=model.formula.intercept)
@@ -211,6 +213,8 @@ class _Problem:
         rows = np.append([len(y)] * model.formula.intercept, rows)
         if model.function == "lm":
             fit = least_squares(basis, y - self._offsets[table], weights, covariance=True)
+            if fit.deviance < _ROUNDING_ERROR * weights @ y**2:
+                fit = replace(fit, covariance=np.zeros((len(known), len(known))))
         elif model.function == "glm":
             fit = self._glm(basis, y, table)
         else:
@@ -246,7 +250,8 @@ class _Problem:
         if not family.takes(y).all():
             raise InputError(
                 f"The {model.family} family needs `{name}` to be {family.takes_text}, which it is "
-                f"not in {self._called[table]}. Choose another `family`, or list codes in `cont_na`."
+                f"not in {self._called[table]}. Choose another `family`, or list codes in "
+                "`cont_na`."
             )
         fit = glm(basis, y, self._weights[table], self._offsets[table], family, link)
         if fit is None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from synthparity.errors import InputError
 from synthparity.spec.expressions import located
 from synthparity.spec.syntax import Node, parse, quote_name, quote_value
+from synthparity.spec.terms import COMPARISONS
 
 MOST_TERMS = 1000
 WHERE = "the formula"
@@ -19,7 +20,7 @@ _OPERATORS = (
     ("|",),
     ("&",),
     ("!",),
-    ("==", "!=", "<", "<=", ">", ">="),
+    tuple(COMPARISONS),
     ("+",),
     ("*", "/"),
     ("%in%", "%%", "%/%"),
@@ -28,6 +29,7 @@ _OPERATORS = (
     ("^",),
 )
 _BINDING = {operator: rank for rank, group in enumerate(_OPERATORS) for operator in group}
+_NOT_FROM_THE_LEFT = ("^", *COMPARISONS)
 _UNSPACED = ("/", ":", "^", "%%", "%/%")
 
 _Terms = list[frozenset[Node]]
@@ -84,7 +86,11 @@ def spelt(node: Node, binding: int = 0) -> str:
     if (own := _BINDING.get(node.value)) is None:
         return f"{node.value}({', '.join(map(spelt, node.args))})"
     first, *others = node.args
-    text = spelt(first, own + (node.value == "^")) if others else node.value + spelt(first, own)
+    text = (
+        spelt(first, own + (node.value in _NOT_FROM_THE_LEFT))
+        if others
+        else node.value + spelt(first, own)
+    )
     for other in others:
         sign = node.value
         if sign == "+" and (positive := _subtracted(other)):

@@ -68,7 +68,7 @@ class Variable:
 
 
 def evaluate(node: Node, tables: Sequence[Table], codes: Codes) -> Variable:
-    """Give a column, ``factor(x)``, ``relevel(x, "label")`` or an expression of the rule language."""
+    """Give a column, ``factor(x)``, ``relevel(x, "label")`` or an expression in columns."""
     name, schema = spelt(node), tables[0].schema
     if node.form == "name":
         column = schema[node.value]

@@ -64,13 +64,16 @@ def _whole_numbers() -> pd.DataFrame:
     return laboratory()[["age", "pulse", "stay"]].assign(enzyme=laboratory()["enzyme"].round())
 
 
-_LINEAR = Spec(method=("sample", "norm", "norm", "normrank", "lognorm", "sqrtnorm", "cubertnorm"))
-_LOGISTIC = {
-    "method": ("sample", "polyreg", "cart", "logreg", "polr", "polyreg", "logreg"),
-    "denom": {"taken": "prescribed"},
-}
+_LINEAR = Spec(
+    method=("sample", "norm", "norm", "normrank", "lognorm", "sqrtnorm", "cubertnorm"), k=100
+)
+_LOGISTIC = Spec(
+    method=("sample", "polyreg", "sample", "logreg", "polr", "polyreg", "logreg"),
+    denom={"taken": "prescribed"},
+)
 _PARAMETRIC = Spec(method="parametric", cont_na={"cost": -8})
 _NORMS = "norm, normrank, lognorm, sqrtnorm and cubertnorm"
+_LOGITS = "logreg, also with denom and on separated classes, polyreg and polr"
 _AVOIDED = "simulated, without zeros and in digits on which R's rounding does no harm: B3, B4, B5"
 
 CASES = (
@@ -87,7 +90,29 @@ CASES = (
         _whole_numbers,
         _AlwaysProper(method="pmm", proper=True, options={"pmm": {"donors": 5}}),
     ),
-    #LOGISTIC
-    Case("parametric", "parametric with gaps and a missing code (simulated)", datasets.clinic, _PARAMETRIC),
-    Case("parametric-proper", "parametric with proper (simulated)", datasets.clinic, _PARAMETRIC.changed(proper=True)),
+    Case("logistic", f"{_LOGITS} (simulated)", doses, _LOGISTIC),
+    Case(
+        "logistic-proper",
+        f"{_LOGITS}, with proper (simulated)",
+        doses,
+        _LOGISTIC.changed(proper=True),
+    ),
+    Case(
+        "default-method",
+        "parametric with other default methods (simulated)",
+        doses,
+        Spec(method="parametric", default_method=("norm", "polyreg", "polr", "polyreg")),
+    ),
+    Case(
+        "parametric",
+        "parametric with gaps and a missing code (simulated)",
+        datasets.clinic,
+        _PARAMETRIC,
+    ),
+    Case(
+        "parametric-proper",
+        "parametric with proper (simulated)",
+        datasets.clinic,
+        _PARAMETRIC.changed(proper=True),
+    ),
 )
