@@ -1,5 +1,6 @@
 # One run of real synthpop: the synthetic cells, and for each stratum its settings and fits.
-run_syn <- function(original, arguments) {
+# `stratum` numbers each original row's stratum, from 1.
+run_syn <- function(original, arguments, stratum) {
   # synthpop reads method options unevaluated (C17), so they stand in the call as literal values.
   run <- function(synthesizer, arguments) {
     do.call(synthesizer, c(list(data = quote(original), print.flag = FALSE), arguments))
@@ -27,9 +28,10 @@ run_syn <- function(original, arguments) {
     })
   }
   cells <- bridge_cells(result$syn, original)
-  left <- cells == vapply(original, placeholder, 0)
+  codes <- sapply(split(original, stratum), function(rows) vapply(rows, placeholder, 0))
+  drawn <- if (is.null(arguments$strata)) rep(1, ncol(cells)) else as.integer(result$strata.syn)
+  left <- cells == codes[, drawn] & names(original) %in% split_columns(original, arguments)
   left[is.na(left)] <- FALSE
-  left[!names(original) %in% split_columns(original, arguments), ] <- FALSE
   cells[left] <- NA
   list(cells = cells, blanked = I(unname(rowSums(left) > 0)), reports = reports)
 }

@@ -86,7 +86,10 @@ class RModel:
         seeds = chain([seed], iter(lambda: _next_seed(rng), None))
 
         def draw(rows: int) -> Table:
-            table = Table(self._schema, self._syn(next(seeds), rows)["cells"] / self._factors)
+            result = self._syn(next(seeds), rows)
+            table = Table(self._schema, result["cells"] / self._factors)
+            if result["blanked"].any():
+                table = self._requirements.enforce(table)  # A formula may have read a placeholder.
             return table.take(rng.permutation(rows)) if self._strata else table
 
         draw_met = meeting(self._requirements, draw, rng, bool(self._real))
@@ -117,7 +120,12 @@ class RModel:
         rows = self._sent.n_rows if k is None else k
         check_rows(self._real, rows, self._sent.n_rows)
         arguments = {**self._arguments, "seed": seed, "k": rows, "models": models}
-        result: dict[str, Any] = call("run_syn", self._sent, arguments, deadline=self._deadline)
+        stratum = np.ones(self._sent.n_rows, int)
+        for number, members in enumerate(self._strata, 1):
+            stratum[members] = number
+        result: dict[str, Any] = call(
+            "run_syn", self._sent, arguments, stratum, deadline=self._deadline
+        )
         self._plan = self._plan or self._plan_from(result)
         self._blanked |= {*np.flatnonzero(result["blanked"]).tolist()}
         return result

@@ -37,11 +37,15 @@ def _plain_value(value: Any) -> Any:
 Name = Annotated[str, BeforeValidator(str)]
 Names = Annotated[tuple[Name, ...], BeforeValidator(_several)]
 Codes = Annotated[tuple[float | None, ...], BeforeValidator(_several)]
-Spikes = Annotated[tuple[Annotated[float, Field(allow_inf_nan=False)], ...], BeforeValidator(_several)]
+Spikes = Annotated[
+    tuple[Annotated[float, Field(allow_inf_nan=False)], ...], BeforeValidator(_several)
+]
 Count = Annotated[int, Field(ge=1)]
 Groups = Annotated[tuple[Annotated[int, Field(ge=2, le=1000)], ...], BeforeValidator(_several)]
 Texts = Annotated[tuple[str, ...], BeforeValidator(_several)]
-Values = Annotated[tuple[Annotated[Any, BeforeValidator(_plain_value)], ...], BeforeValidator(_several)]
+Values = Annotated[
+    tuple[Annotated[Any, BeforeValidator(_plain_value)], ...], BeforeValidator(_several)
+]
 Method = Annotated[str, AfterValidator(str.lstrip)]
 Smoother = Literal["", "spline", "density", "rmean"]
 
@@ -109,7 +113,9 @@ class Spec(Settings):
         def kept(value: Any) -> Any:
             if isinstance(value, dict):
                 return {name: item for name, item in value.items() if name not in dropped}
-            return tuple(n for n in value if n not in dropped) if isinstance(value, tuple) else value
+            return (
+                tuple(n for n in value if n not in dropped) if isinstance(value, tuple) else value
+            )
 
         changes = {name: kept(getattr(spec, name)) for name in _BY_COLUMN}
         if matrix := changes["predictor_matrix"]:

@@ -81,7 +81,9 @@ def parse(text: str) -> Node:
         tree: Node = _parser().parse(text)
     except UnexpectedInput as error:
         ended = getattr(getattr(error, "token", None), "type", "") == "$END"
-        problem = "ends too early" if ended else f"goes wrong at character {error.pos_in_stream + 1}"
+        problem = (
+            "ends too early" if ended else f"goes wrong at character {error.pos_in_stream + 1}"
+        )
         raise InputError(
             f'it {problem}. Write it as in R, such as age < 18 & sex == "F", '
             "with backticks around a name that has spaces or signs."
@@ -142,7 +144,9 @@ def _number(token: str) -> Node:
     digits = token.removesuffix("L")
     if math.isinf(float(digits)):
         raise InputError("it holds a number that is too large. Use a smaller one.")
-    return Node("literal", int(digits) if digits.isdecimal() and len(digits) < 40 else float(digits))
+    return Node(
+        "literal", int(digits) if digits.isdecimal() and len(digits) < 40 else float(digits)
+    )
 
 
 def _word(word: str) -> Node:

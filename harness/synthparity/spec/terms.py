@@ -52,7 +52,9 @@ class Term:
             return np.full(table.n_rows, self.value)
         args = [arg(table) for arg in self.args]
         with np.errstate(all="ignore"):
-            result = _OPERATIONS[self.operation](*args, *([] if self.value is None else [self.value]))
+            result = _OPERATIONS[self.operation](
+                *args, *([] if self.value is None else [self.value])
+            )
         return np.asarray(result, np.float64)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from synthparity.errors import InputError, unknown
 from synthparity.fitting.features import Features
 from synthparity.settings import Settings
+from synthparity.spec.plan import DROPPED
 from synthparity.synth.variables import Variable
 
 
@@ -116,7 +117,33 @@ def register_method(
     """
     if name in _MODULE_OF and not fit.__module__.startswith(__package__):
         raise InputError(f"`{name}` is a built-in method. Register yours under another name.")
-    _METHODS[name] = Method(fit, options, random_fit)
+    if not name.isidentifier() or name in ("parametric", "constant", "collinear", DROPPED):
+        raise InputError(f"`{name}` cannot name a method. Choose another plain word.")
+
+    def checked(task: Task, rng: np.random.Generator) -> Fitted:
+        return _Checked(name, task.variables[task.target], fit(task, rng))
+
+    _METHODS[name] = Method(fit if name in _MODULE_OF else checked, options, random_fit)
+
+
+@dataclass(frozen=True, eq=False)
+class _Checked:
+    """A user's model, whose draws must be values that the variable can hold."""
+
+    method: str
+    variable: Variable
+    fitted: Fitted
+
+    def draw(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        drawn, count = np.ravel(self.fitted.draw(values, rng)).astype(float), self.variable.n_levels
+        valid = np.isin(drawn, np.arange(count)) if count else np.isfinite(drawn)
+        if len(drawn) != values.shape[1] or not valid.all():
+            wanted = f"level number from 0 to {count - 1}" if count else "finite number"
+            raise InputError(
+                f"The method {self.method} must draw one {wanted} for each row of "
+                f"`{self.variable.name}`. Correct its `draw`."
+            )
+        return drawn if count else self.variable.column.round(drawn)
 
 
 def find_method(name: str) -> Method:
