@@ -26,6 +26,7 @@ _EXPORTS = {
     ),
     "api.inference": ("compare_fit", "glm_synds", "lm_synds", "multinom_synds", "polr_synds"),
     "api.paper": ("compare_models", "embed", "paper_standard"),
+    "api.reproduction": ("reproduce_paper",),
     "api.auditing": ("Policy", "audit"),
     "api.releasing": ("release", "remake"),
     "synth.methods": ("register_method",),

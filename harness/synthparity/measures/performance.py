@@ -62,13 +62,16 @@ def performance(repeats: Sequence[Predictions], n_classes: int | None) -> Perfor
         errors = [mean_of_known((repeat.truth - repeat.predicted) ** 2) for repeat in repeats]
         return Performance(score, rmse=np.sqrt(errors))
     confusion = np.array([_confusion(repeat, n_classes) for repeat in repeats])
+    f1, balanced = scores_of_confusion(confusion)
+    curves = np.array([_area_and_curve(repeat, n_classes) for repeat in repeats])
+    return Performance(score, None, confusion, f1, curves[:, 0], curves[:, 1:], balanced)
+
+
+def scores_of_confusion(confusion: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Give each class's F1 and the balanced accuracy, for a stack of confusion matrices."""
     right, actual = np.diagonal(confusion, axis1=1, axis2=2), confusion.sum(axis=2)
     with np.errstate(invalid="ignore"):
-        f1, recall = 2 * right / (actual + confusion.sum(axis=1)), right / actual
-    curves = np.array([_area_and_curve(repeat, n_classes) for repeat in repeats])
-    return Performance(
-        score, None, confusion, f1, curves[:, 0], curves[:, 1:], mean_of_known(recall.T)
-    )
+        return 2 * right / (actual + confusion.sum(axis=1)), mean_of_known((right / actual).T)
 
 
 def mean_of_known(values: np.ndarray) -> np.ndarray:

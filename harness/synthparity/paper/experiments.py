@@ -1,7 +1,7 @@
 """The paper's two studies and six synthetic data sets."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -11,7 +11,7 @@ from synthparity.errors import InputError
 from synthparity.measures.prediction import ModelName
 from synthparity.paper import published
 from synthparity.spec import Spec
-from synthparity.table import ColumnSettings, Table, encode
+from synthparity.table import ColumnSettings, Schema, Table, encode
 from synthparity.validation.cases import find_case
 
 SPLITS_PER_SEED = 3
@@ -32,6 +32,9 @@ class Experiment:
         The validation case whose recorded releases are this experiment's.
     from_training
         Each release is made from its own 70% of the rows, and tested on the real rest.
+    unordered
+        Ordered factors are synthesized as plain ones, in both engines, because R's ``ctree``
+        stops on a mix of ordered and other predictors.
     """
 
     name: str
@@ -39,6 +42,7 @@ class Experiment:
     spec: Spec = _RAW
     case: str | None = None
     from_training: bool = False
+    unordered: bool = False
 
     def count(self, seeds: int) -> int:
         """Give the number of releases."""
@@ -76,7 +80,11 @@ class Study:
 
     def source_of(self, experiment: Experiment, number: int) -> Table:
         """Give the real rows from which a numbered release is made."""
-        return self.split(number)[0] if experiment.from_training else self.original
+        source = self.split(number)[0] if experiment.from_training else self.original
+        if not experiment.unordered:
+            return source
+        columns = (replace(c, kind="category") if c.kind == "ordered" else c for c in source.schema)
+        return Table(Schema(tuple(columns)), source.values)
 
 
 def wdbc_study() -> Study:
@@ -97,12 +105,12 @@ def cohort_study(dipp: pd.DataFrame | None = None) -> Study:
     original = simulated if dipp is None else _as_dipp(dipp, simulated)
     experiments = (
         Experiment("SynD1", "cart", case="cohort"),
-        Experiment("SynD2", "ctree", _RAW.changed(method="ctree")),
+        Experiment("SynD2", "ctree", _RAW.changed(method="ctree"), unordered=True),
         Experiment("SynD3", "parametric", _RAW.changed(method="parametric")),
         Experiment("SynD4", "proper cart", _RAW.changed(proper=True)),
     )
     target, *features = original.schema.names
-    settings = {"n_estimators": 50, "max_depth": 5, "min_samples_leaf": 10}
+    settings = {"n_estimators": 50, "max_depth": 5, "min_samples_leaf": 10, "max_features": "sqrt"}
     return Study(
         "simulated" if dipp is None else "dipp",
         original,

@@ -27,10 +27,10 @@ TABLE_2 = {
         "SynD4": (((83, 18), (0, 65)), 0.86, 0.89, 0.95),
     },
 }
-"""The confusion matrix, F1 of the negative and of the positive class, and "ROC curve"."""
+"""The confusion matrix, F1 of the negative and of the positive class, and "ROC curve".
 
-ROC_MEANS = {"wdbc": "balanced_accuracy", "dipp": "auc"}
-"""Table 2's "ROC curve" for WDBC equals the mean recall of its own confusion matrices."""
+For WDBC the last equals the matrix's mean recall: the area under the curve of predicted labels.
+"""
 
 TABLE_3 = {
     "wdbc": {"SynW1": 0.0837001},

@@ -19,12 +19,13 @@ RECORDED_SEEDS = 20
 
 def from_python(study: Study, experiment: Experiment, seeds: int, seed: int) -> list[Table]:
     """Give the Python engine's unprotected releases."""
-    shared = None if experiment.from_training else fit_python(study.original, experiment.spec)
+    first = fit_python(study.source_of(experiment, 0), experiment.spec)
 
     def release(number: int) -> Table:
         source = study.source_of(experiment, number)
-        model = shared or fit_python(source, experiment.spec)
-        return model.release(np.random.SeedSequence([seed, number]))(source.n_rows)
+        model = fit_python(source, experiment.spec) if experiment.from_training else first
+        made = model.release(np.random.SeedSequence([seed, number]))(source.n_rows)
+        return Table(study.original.schema, made.values)
 
     return fan_out(release, range(experiment.count(seeds)), f"{experiment.name}: Python")
 
@@ -34,7 +35,8 @@ def from_live_r(study: Study, experiment: Experiment, seeds: int) -> list[Table]
     from synthparity.rbridge import fit_r
 
     def release(number: int) -> Table:
-        return fit_r(study.source_of(experiment, number), experiment.spec).run(number + 1)
+        made = fit_r(study.source_of(experiment, number), experiment.spec).run(number + 1)
+        return Table(study.original.schema, made.values)
 
     return fan_out(release, range(experiment.count(seeds)), f"{experiment.name}: R")
 
@@ -45,7 +47,7 @@ def from_recorded_r(
     """Give what :func:`from_live_r` gave when :func:`record` ran."""
     if seeds > RECORDED_SEEDS:
         raise InputError(
-            f"R's outputs are recorded for {RECORDED_SEEDS} seeds. Ask for fewer, or use `--r live`."
+            f"R is recorded for {RECORDED_SEEDS} seeds. Ask for fewer, or use `--r live`."
         )
     if experiment.case:
         made = reference.load(find_case(experiment.case), references / experiment.case).releases
