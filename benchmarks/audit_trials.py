@@ -31,13 +31,13 @@ def parts(data: Frame, rows: int, seed: int) -> list[Frame]:
     return [data.iloc[np.sort(own)].reset_index(drop=True) for own in order]
 
 
-def offered(sample: Frame) -> Frame:
+def offered(sample: Frame, hidden: list[str]) -> Frame:
     """Make a real sample a release: without identifiers, or labels that it does not use."""
     unused = {
         name: cells.cat.remove_unused_categories()
         for name, cells in sample.select_dtypes("category").items()
     }
-    return sample.assign(**unused).drop(columns=identifiers(sample))
+    return sample.assign(**unused).drop(columns=hidden)
 
 
 def identifiers(data: Frame) -> list[str]:
@@ -102,7 +102,7 @@ def real_samples(data: Frame, target: str, rows: int, trials: int) -> Iterator[s
     verdicts, doubts = Counter(), Counter()
     for seed in range(trials):
         original, holdout, third = parts(data, rows, seed)
-        outcome = audit(original, offered(third), holdout, target=target)
+        outcome = audit(original, offered(third, identifiers(data)), holdout, target=target)
         verdicts[outcome.verdict] += 1
         doubts.update(f"{c.name} {c.verdict}" for c in outcome.checks if c.verdict != "pass")
     yield f"real samples of {len(original):,} rows: {dict(verdicts)} {dict(doubts) or ''}"
@@ -114,7 +114,9 @@ def bad_samples(data: Frame, target: str, rows: int, trials: int) -> Iterator[st
     caught = Counter()
     for seed in range(trials):
         original, holdout, third = parts(data, rows, seed)
-        for fault, check, release in bad_releases(original, offered(third), seed):
+        for fault, check, release in bad_releases(
+            original, offered(third, identifiers(data)), seed
+        ):
             caught[fault] += check in named(
                 audit(original, release, holdout, target=target), "fail"
             )

@@ -21,9 +21,10 @@ from synthparity.verdict import Check, Verdict
 
 _NEAR = 1 / 3
 """A near copy lies within this share of the distance from a real row to the nearest other one."""
-_TELLING = ((40, 1), (100, 0))
+_TELLING = ((100, 0), (40, 1))
 """The bits that a match tells of a person beyond what their nearest neighbour tells, and how many
 such matches are spared. No model draws 40 by luck, but real data has the odd twin or double entry.
+Members of one household can share as many, so near copies count only from the first level.
 """
 _CHANCE_ROWS = 20_000
 _REACH_ROWS = 500
@@ -107,7 +108,7 @@ class RealRows:
         skipping = [row[close], own[close]]
         _, rival = self._index.nearest(self._points[row[close]], distance[close] / _NEAR, skipping)
         near = close[rival < 0]
-        return len(near), self._telling(row[near], points[near], own[near])
+        return len(near), self._telling(row[near], points[near], own[near])[:1]
 
     @cached_property
     def _index(self) -> Index:
@@ -200,7 +201,7 @@ def _judged(
 ) -> Check:
     """Judge all matches, and then the telling ones, of which no policy spares more."""
     levels = [(found.found, chance.found, spare, evidence.policy.chance_multiple, "")]
-    for count, usual, (_, extra) in zip(found.telling, chance.telling, _TELLING, strict=True):
+    for count, usual, (_, extra) in zip(found.telling, chance.telling, _TELLING, strict=False):
         levels.append((count, usual, min(extra, spare), 2, " that is unlike any other"))
     checks = []
     for count, usual, allowed, multiple, which in levels:

@@ -11,7 +11,7 @@ from synthparity.auditing.shares import share_gap
 from synthparity.table import Column, Table
 from synthparity.table.binning import Bins, ordinary
 from synthparity.table.rarity import POOLED_LABEL, level_holders, rare_levels
-from synthparity.verdict import Check
+from synthparity.verdict import FEWEST_PEOPLE, Check
 
 _BEYOND_RANGE = 0.05
 _CHANCE_OF_LOSS = 1e-3
@@ -194,8 +194,10 @@ def _absent(evidence: Evidence, column: Column, release: Table) -> Iterator[tupl
     real, made = evidence.original[column.name], release[column.name]
     if column.levels is None:
         distinct, counts = np.unique(ordinary(real), return_counts=True)
+        people = np.arange(len(real)) if evidence.holders is None else evidence.holders
         if column.kind == "numeric" and column.decimals == 0 and len(distinct) <= 20:
-            gone = ~np.isin(distinct, np.rint(made)) & (counts >= 3)
+            holders = np.array([len(np.unique(people[real == value])) for value in distinct])
+            gone = ~np.isin(distinct, np.rint(made)) & (holders >= FEWEST_PEOPLE)
             yield from zip((f"{x:.0f}" for x in distinct[gone]), counts[gone], strict=True)
         return
     gone = (level_holders(column, made) == 0) & ~rare_levels(column, real, evidence.holders)

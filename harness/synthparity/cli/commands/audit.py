@@ -1,9 +1,11 @@
 """``synthparity audit``."""
 
+import sys
 from pathlib import Path
 
 from synthparity.cli.judging import NO_EXPORTS, Exports
 from synthparity.cli.options import NO_OPTIONS, SpecOptions
+from synthparity.cli.terminal import warn
 
 
 def command(
@@ -58,4 +60,11 @@ def command(
         spec=options.load(),
         baseline=baseline,
     )
-    return exports.finish(outcome, out, inputs)
+    status = exports.finish(outcome, out, inputs)
+    if umap:
+        sys.stdout.flush()
+        try:
+            outcome.with_umap().save(out, list(filter(None, inputs)))
+        except (Exception, KeyboardInterrupt) as error:  # The verdict stands without the map.
+            warn(f"The report has no map, as UMAP stopped ({type(error).__name__}).")
+    return status
