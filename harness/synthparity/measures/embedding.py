@@ -50,7 +50,7 @@ class Embedding(Result):
         A cell of fewer than ``min_count`` rows is zero, in every table.
         """
         edges = np.linspace(0, 1, bins + 1)
-        counts = np.array([np.histogram2d(*own.T, bins=(edges, edges))[0] for own in self.points])
+        counts = np.array([np.histogramdd(own, (edges, edges))[0] for own in self.points])
         return np.where(counts < min_count, 0, counts) / counts.sum(axis=(1, 2), keepdims=True)
 
     def to_frame(self) -> pd.DataFrame:

@@ -109,7 +109,7 @@ def _marks_people(
     """Weigh the signs that repeated values are the people of a table with several rows each."""
     needed = 2 if counts.max() <= _MOST_ROWS_OF_A_PERSON else 3
     seen = numbers[~np.isnan(numbers)]
-    in_runs = np.count_nonzero(seen[1:] != seen[:-1]) < 1.1 * len(counts)
+    in_runs = int(np.count_nonzero(seen[1:] != seen[:-1])) < 1.1 * len(counts)
     signs += 2 * _is_named(name) + in_runs
     if signs >= needed or (not signs and needed == 3):
         return bool(signs >= needed)
@@ -129,7 +129,7 @@ def _is_erratic(by_group: np.ndarray) -> bool:
     """A person's sex jumps about from one id to the next; an age band follows the age."""
     moved = by_group[1:] != by_group[:-1]
     rises = (by_group[1:] > by_group[:-1])[moved]
-    return np.count_nonzero(rises[1:] != rises[:-1]) >= max(5, len(by_group) / 8)
+    return int(np.count_nonzero(rises[1:] != rises[:-1])) >= max(5, len(by_group) / 8)
 
 
 def _counts_visits(row: np.ndarray, groups: np.ndarray) -> bool:

@@ -59,7 +59,7 @@ def checked_names(frame: pd.DataFrame, what: str) -> list[str]:
     """Give a frame's column names as text, refusing a frame that cannot be used at all."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"{what} must be a pandas DataFrame, not {type(frame).__name__}.")
-    check_shape(*frame.shape, what)
+    check_shape(len(frame), frame.shape[1], what)
     if 0 in frame.shape:
         raise InputError(f"{what} has no {'rows' if frame.shape[1] else 'columns'}.")
     names = [str(key) for key in frame.columns.tolist()]

@@ -127,7 +127,7 @@ def to_labels(numbers: np.ndarray, holder: Any, dtype: Any) -> Any:
     if type(holder) is pd.arrays.NumpyExtensionArray:
         plain = np.asarray(holder)
         if plain.dtype.kind == "O":
-            return np.append(plain, None)[codes]
+            return np.append(plain, np.array([None]))[codes]
         if not gaps or plain.dtype.kind == "f":
             return np.append(plain, plain.dtype.type("nan"))[codes] if gaps else plain[codes]
         holder = pd.array(plain)

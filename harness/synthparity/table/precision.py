@@ -25,7 +25,7 @@ def decimals_of(seen: np.ndarray) -> int | None:
     fewest = max(most - 15, 0)
     # A few numbers rule out most candidates at once, so the whole column is usually read once.
     possible = _fits(seen[:_SAMPLE] * _POWERS[fewest : most + 1, None], slack).all(axis=1)
-    for decimals in possible.nonzero()[0].tolist():
+    for decimals in np.flatnonzero(possible).tolist():
         if _fits(seen * _POWERS[fewest + decimals], slack).all():
             return fewest + decimals
     return None

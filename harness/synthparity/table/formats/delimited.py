@@ -107,15 +107,19 @@ def _survey(parts: Iterator[bytes], separator: str) -> _Survey:
     n_lines, n_quotes, is_ascii, spaced, tail = 0, 0, True, False, b""
     for part in parts:
         data = np.frombuffer(part, np.uint8)
-        n_lines += max((np.count_nonzero(data == end) for end in b"\n\r" if end in part), default=0)
+        n_lines += max((_count(data, end) for end in b"\n\r" if end in part), default=0)
         is_ascii = is_ascii and part.isascii()
         if b'"' in part:
-            n_quotes += np.count_nonzero(data == ord('"'))
+            n_quotes += _count(data, ord('"'))
             data = np.frombuffer(tail + part, np.uint8)
             after_space = (data[2:] == ord('"')) & (data[1:-1] == ord(" "))
             spaced = spaced or bool((after_space & (data[:-2] == ord(separator))).any())
         tail = part[-2:]
-    return _Survey(int(n_lines), is_ascii, n_quotes > 0, spaced or n_quotes % 2 == 1)
+    return _Survey(n_lines, is_ascii, n_quotes > 0, spaced or n_quotes % 2 == 1)
+
+
+def _count(data: np.ndarray, byte: int) -> int:
+    return int(np.count_nonzero(data == byte))
 
 
 def _rows(text: str, separator: str, strict: bool = False) -> Any:

@@ -163,9 +163,9 @@ def _coded(
     declared = [*notes.missing, *(high for _, high in notes.missing_ranges)]
     taken = [x for x in (*known, *declared) if not isinstance(x, str) and x < _STATA_INTEGER]
     fresh = count(int(max(taken, default=0)) + 1)
-    chosen = [next(fresh) if code is None else code for code in chosen]
-    pairs = tuple(zip(chosen, texts, strict=True))
-    return _numbers(labels.recode(codes, chosen)), replace(notes, value_labels=pairs)
+    numbers = [next(fresh) if code is None else code for code in chosen]
+    pairs = tuple(zip(numbers, texts, strict=True))
+    return _numbers(labels.recode(codes, numbers)), replace(notes, value_labels=pairs)
 
 
 def _spss_missing(notes: Notes) -> list[Any]:

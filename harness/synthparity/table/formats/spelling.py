@@ -184,7 +184,7 @@ class CellReader:
         elif len(marks) == 1:
             self._marks.add(mark := marks[0])
         else:
-            mark = self._decide_mark(name, _matches(texts, ",").any(), last_try)
+            mark = self._decide_mark(name, bool(_matches(texts, ",").any()), last_try)
         texts = pc.if_else(tagged, self._tag_numbers(name, texts, tagged), texts)
         groups = f"[{',' if mark == '.' else '.'}{_SPACES}]|^\\+"
         texts = pc.replace_substring(pc.replace_substring_regex(texts, groups, ""), ",", ".")
