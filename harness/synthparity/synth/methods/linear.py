@@ -158,14 +158,11 @@ class Matching:
             below -= (place < places) & downwards
             above += (place < places) & ~downwards
         distance = np.minimum(wanted - means[below], means[above] - wanted)
-        spans = []
-        for side in (below, above):
-            first, end = (
-                self._means.searchsorted(means[side]),
-                self._means.searchsorted(means[side], "right"),
-            )
-            spans.append((first, (end - first) * (np.abs(means[side] - wanted) == distance)))
-        (first_below, n_below), (first_above, n_above) = spans
+        (first_below, end_below), (first_above, end_above) = (
+            (self._means.searchsorted(at), self._means.searchsorted(at, "right"))
+            for at in (wanted - distance, wanted + distance)
+        )
+        n_below, n_above = end_below - first_below, end_above - first_above
         pick = rng.integers(n_below + n_above)
         return self._observed[np.where(pick < n_below, first_below, first_above - n_below) + pick]
 

@@ -81,7 +81,8 @@ CASES = (
     Case(
         "norm-proper",
         f"{_NORMS} with proper and a ridge ({_AVOIDED})",
-        laboratory,
+        # Few real rows, so that the coefficients' uncertainty outweighs the noise of a release.
+        lambda: laboratory(40),
         _LINEAR.changed(proper=True, options={"sqrtnorm": {"ridge": 0.02}}),
     ),
     Case(

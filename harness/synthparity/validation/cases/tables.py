@@ -46,6 +46,8 @@ def _block(method: str, **options: object) -> Spec:
 
 
 _GROUPS = Spec(method=("sample", "satcat", "satcat", "nested.region", "nested.town"))
+# More rows than the original has, so that the resampling outweighs the noise of a release.
+_PROPER = {"proper": True, "k": 1200}
 
 CASES = (
     Case(
@@ -58,7 +60,7 @@ CASES = (
         "catall-proper",
         "catall with proper (simulated)",
         census,
-        _block("catall").changed(proper=True),
+        _block("catall").changed(**_PROPER),
     ),
     Case(
         "ipf",
@@ -66,12 +68,17 @@ CASES = (
         census,
         _block("ipf", priorn=20, othmargins=[["sex", "age", "works"]]),
     ),
-    Case("ipf-proper", "ipf with proper (simulated)", census, _block("ipf").changed(proper=True)),
+    Case(
+        "ipf-proper",
+        "ipf with proper (simulated)",
+        lambda: census(150),
+        _block("ipf").changed(**_PROPER),
+    ),
     Case("groups", "nested and satcat (simulated)", _in_large_groups, _GROUPS),
     Case(
         "groups-proper",
         "nested and satcat with proper (simulated)",
         _in_large_groups,
-        _GROUPS.changed(proper=True),
+        _GROUPS.changed(**_PROPER),
     ),
 )

@@ -24,6 +24,12 @@ FAULTS = (
         "fixed-table", "`proper` has no effect on ipf", "ipf-proper", misconfigured(proper=False)
     ),
     Fault(
+        "fixed-cells",
+        "`proper` has no effect on catall",
+        "catall-proper",
+        misconfigured(proper=False),
+    ),
+    Fault(
         "no-groups", "nested draws from all rows", "groups", in_place_of("nested.town", "sample")
     ),
     Fault(
