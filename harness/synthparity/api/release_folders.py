@@ -5,12 +5,13 @@ import shutil
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from synthparity.api.auditing import Audit
 from synthparity.api.outcome import FILES, Outcome
 from synthparity.auditing.release import leaflets
 from synthparity.auditing.release.record import NAME, Acceptance, Record, folder_hashes, read_record
@@ -27,7 +28,7 @@ SPEC, POLICY, PLAN = "spec.toml", "policy.toml", "plan.txt"
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Release(Outcome):
-    """The outcome of ``release``.
+    """The outcome of ``release``. Unlike its folder to share, the object is confidential.
 
     Attributes
     ----------
@@ -39,6 +40,13 @@ class Release(Outcome):
 
     tables: tuple[pd.DataFrame, ...]
     spec: Spec
+    _audit: Audit | None = None
+
+    def with_umap(self) -> "Release":
+        """Give the same outcome with a map of both tables. A remade one stays as it is."""
+        if self._audit is None:
+            return self
+        return replace(self, result={**self.result, "umap": self._audit.with_umap().result["umap"]})
 
 
 def check_out(out: Path, inputs: Inputs, same: Record | None = None) -> None:

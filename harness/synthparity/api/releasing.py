@@ -12,7 +12,7 @@ import pandas as pd
 import tomlkit
 
 from synthparity.api import release_folders as folders
-from synthparity.api.auditing import audit
+from synthparity.api.auditing import Audit, audit
 from synthparity.api.gathering import gather
 from synthparity.api.outcome import FILES
 from synthparity.api.pairing import Columns
@@ -24,7 +24,7 @@ from synthparity.auditing.evidence import Evidence, splits
 from synthparity.auditing.policy import Policy, as_policy
 from synthparity.auditing.release import record as records
 from synthparity.auditing.release.candidates import Choices
-from synthparity.auditing.release.choice import Tried, search
+from synthparity.auditing.release.choice import Tried, finalists, search
 from synthparity.auditing.release.record import FileType, Record
 from synthparity.errors import InputError, unknown
 from synthparity.spec import Spec
@@ -35,7 +35,6 @@ from synthparity.table.files import as_frame
 
 FORMAT = 1
 
-_MOST_FINALISTS = 3
 _MOST_DRAWS = 20
 
 
@@ -99,15 +98,14 @@ def release(
             frame.iloc[rows], evidence.original.take(rows), len(rows) / len(frame), settings
         )
         tried = search(Choices(evidence.original, spec, evidence.target), bench)
-        finals = _finals(tried, frame, evidence, scratch, file_type, umap)
-        best = next((f for f in finals if f.result["verdict"] != "fail"), finals[0])
-        best = finals[-1] if finals[-1].result["verdict"] == "pass" else best
+        finals = _finals(tried, frame, evidence, scratch, file_type)
+        best = min(finals, key=lambda final: ("pass", "review", "fail").index(final.audit.verdict))
         best.folder.rename(scratch / SHARE)
         for final in finals:
             shutil.rmtree(final.folder, ignore_errors=True)
         _write_settings(scratch / OWNER, best.drawn, policy)
         record = Record(
-            verdict=best.result["verdict"],
+            verdict=best.audit.verdict,
             shared=False,
             file_type=file_type,
             original=records.table_hash(encode(frame, spec.columns)),
@@ -118,7 +116,13 @@ def release(
             versions=records.versions(),
         )
         result = _result(best, finals, tried, {"rows": len(rows), "reserved": reserved})
-        return folders.conclude(scratch, result, record, reason, best.drawn.frames, best.drawn.spec)
+        made = folders.conclude(scratch, result, record, reason, best.drawn.frames, best.drawn.spec)
+    made = replace(made, _audit=best.audit)
+    if umap:
+        made = made.with_umap()
+        if out is not None:
+            made.save(out, inputs)
+    return made
 
 
 def remake(
@@ -207,7 +211,7 @@ class _Final:
     tried: Tried
     drawn: Drawn
     folder: Path
-    result: Mapping[str, Any]
+    audit: Audit
 
 
 def _finals(
@@ -216,14 +220,12 @@ def _finals(
     evidence: Evidence,
     scratch: Path,
     file_type: str,
-    umap: bool,
 ) -> list[_Final]:
-    """Audit the best candidate. If it falls short, so do the next few that passed the search."""
+    """Refit and audit the finalists in turn, until one passes."""
     if (obstacle := tried[0].obstacle) is not None:
         raise InputError(obstacle)
-    passing = [entry for entry in tried if entry.verdict == "pass"]
     finals = []
-    for number, entry in enumerate(passing[:_MOST_FINALISTS] or tried[:1]):
+    for number, entry in enumerate(finalists(tried)):
         drawn, folder = draw(frame, entry.spec, evidence, _MOST_DRAWS), scratch / f"final-{number}"
         paths = folders.write_share(folder, drawn.frames, drawn.spec, drawn.plan, file_type)
         read = [folders.read_back(path, drawn.frames[0], drawn.spec) for path in paths]
@@ -236,9 +238,8 @@ def _finals(
             keys=evidence.keys,
             policy=evidence.policy,
             spec=scratch / OWNER / SPEC,
-            umap=umap,
         )
-        finals.append(_Final(entry, drawn, folder, outcome.result))
+        finals.append(_Final(entry, drawn, folder, outcome))
         if outcome.verdict == "pass":
             break
     return finals
@@ -258,7 +259,7 @@ def _result(
     best: _Final, finals: Sequence[_Final], tried: Sequence[Tried], searched: Mapping[str, Any]
 ) -> dict[str, Any]:
     """Give the audit's result, with the story of the choice."""
-    audited = {final.tried: final.result["verdict"] for final in finals}
+    audited = {final.tried: final.audit.verdict for final in finals}
     candidates = [
         {**entry.to_dict(), "audit": audited.get(entry), "chosen": entry is best.tried}
         for entry in tried
@@ -267,10 +268,10 @@ def _result(
     if len(finals) > 1:
         remark += f" {len(finals)} were audited, as the first did not pass."
     return {
-        **best.result,
+        **best.audit.result,
         "format": FORMAT,
         "command": "release",
-        "remarks": [*best.result["remarks"], remark],
+        "remarks": [*best.audit.result["remarks"], remark],
         "search": {**searched, "draws": best.drawn.draws},
         "candidates": candidates,
         "enforced": list(dict.fromkeys(relation.words for relation in best.drawn.enforced)),

@@ -1,5 +1,6 @@
 """How every judging command ends: files, a summary and an exit status."""
 
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,11 +8,13 @@ from typing import TYPE_CHECKING
 
 from cyclopts import Parameter
 
-from synthparity.cli.terminal import say
+from synthparity.cli.terminal import say, warn
 from synthparity.errors import InputError
 
 if TYPE_CHECKING:
+    from synthparity.api.auditing import Audit
     from synthparity.api.outcome import Outcome
+    from synthparity.api.release_folders import Release
 
 MaybePaths = Iterable[Path | None]
 
@@ -64,3 +67,12 @@ class Exports:
 
 
 NO_EXPORTS = Exports()
+
+
+def add_map(outcome: "Audit | Release", out: Path, inputs: MaybePaths) -> None:
+    """Save an outcome again with its UMAP, once the verdict is out."""
+    sys.stdout.flush()
+    try:
+        outcome.with_umap().save(out, list(filter(None, inputs)))
+    except (Exception, KeyboardInterrupt) as error:  # The verdict stands without the map.
+        warn(f"The report has no map, as UMAP stopped ({type(error).__name__}).")

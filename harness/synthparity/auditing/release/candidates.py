@@ -55,16 +55,17 @@ def around(best: Candidate) -> list[Candidate]:
     ]
 
 
+def between(best: Candidate) -> list[Candidate]:
+    """Give finer steps, for when the room between too risky and too coarse is narrow."""
+    size = best.minbucket
+    larger = (replace(best, minbucket=round(factor * size)) for factor in (1.25, 1.5))
+    return [*larger, Candidate("ctree"), Candidate("ctree", size, reordered=True)]
+
+
 def last_resorts(best: Candidate) -> list[Candidate]:
-    """Give candidates that keep less of each person, for when none has passed clearly."""
-    largest = _LEAVES[-1]
-    return [
-        replace(best, minbucket=3 * best.minbucket // 2),
-        replace(best, minbucket=3 * best.minbucket // 2, reordered=not best.reordered),
-        Candidate(minbucket=2 * largest),
-        Candidate(minbucket=4 * largest),
-        Candidate("parametric", reordered=True),
-    ]
+    """Give candidates that keep much less of each person."""
+    coarse = (Candidate(minbucket=factor * _LEAVES[-1]) for factor in (2, 4))
+    return [*coarse, Candidate("parametric", reordered=best.reordered)]
 
 
 class Choices:
@@ -96,7 +97,7 @@ class Choices:
             or spec.predictor_matrix is not None
         )
         hidden = [name for name in self._schema.names if name not in counts]
-        self._order = None if is_bound else (*order, *hidden)
+        self._order = None if is_bound or order == list(counts) else (*order, *hidden)
 
     def spec_of(self, candidate: Candidate) -> Spec:
         """Give the owner's Spec, with the candidate's settings wherever it has none."""

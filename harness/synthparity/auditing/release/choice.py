@@ -10,6 +10,7 @@ from synthparity.auditing.release.candidates import (
     Candidate,
     Choices,
     around,
+    between,
     first_round,
     last_resorts,
 )
@@ -20,6 +21,11 @@ from synthparity.verdict import Check, Verdict, worst
 
 Judge = Callable[[Spec], Sequence[Check]]
 """Audits the releases of one Spec on splits."""
+
+_ATTACKS = ("membership", "replicated_uniques", "attribute_disclosure")
+_MOST_DOUBTS = 2
+_MOST_SAFE_FINALISTS = 4
+_MOST_NARROW_FINALISTS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,16 +44,21 @@ class Tried:
         return worst(check.verdict for check in self.checks) if self.checks else "fail"
 
     @property
-    def is_clear(self) -> bool:
-        """Whether it passes with so much room that an audit on other people should pass too.
+    def is_safe(self) -> bool:
+        """Whether nothing fails, and disclosure passes with room for an audit on other people.
 
-        That is so if each attack, and the accuracy, would pass with an interval twice as wide.
+        There is room if each attack would pass with an interval twice as wide.
         """
-        return self.verdict == "pass" and all(
-            2 * check.figures["interval"][1] - check.figures["value"] <= check.figures["limit"]
+        return self.verdict != "fail" and all(
+            check.verdict == "pass" and (check.name not in _ATTACKS or _has_room(check))
             for check in self.checks
-            if check.name in _ON_OUTSIDERS
+            if check.family == "disclosure"
         )
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether it is safe and passes every check."""
+        return self.is_safe and self.verdict == "pass"
 
     @property
     def loss(self) -> float | None:
@@ -59,15 +70,19 @@ class Tried:
         ]
         return fmean(shares) if shares else None
 
+    @property
+    def open_checks(self) -> list[Check]:
+        """The checks that it does not pass."""
+        return [check for check in self.checks if check.verdict != "pass"]
+
     def rank(self) -> tuple[float, ...]:
         """Give a key that puts the best first: by verdict, then by disclosure, then by utility."""
-        open_checks = [check for check in self.checks if check.verdict != "pass"]
         return (
             self.obstacle is not None,
             not self.is_clear,
             ("pass", "review", "fail").index(self.verdict),
-            sum(check.family == "disclosure" for check in open_checks),
-            len(open_checks),
+            sum(check.family == "disclosure" for check in self.open_checks),
+            len(self.open_checks),
             self.loss or 0.0,
         )
 
@@ -81,12 +96,25 @@ class Tried:
             "utility_loss": self.loss,
             "membership_auc": attack.get("value"),
             "membership_interval": attack.get("interval"),
-            "not_passed": {c.name: c.verdict for c in self.checks if c.verdict != "pass"},
-            "obstacle": self.obstacle,
+            "not_passed": {c.name: c.verdict for c in self.open_checks},
+            "could_run": self.obstacle is None,
         }
 
 
-_ON_OUTSIDERS = ("membership", "replicated_uniques", "attribute_disclosure", "accuracy")
+def _has_room(check: Check) -> bool:
+    figures = check.figures
+    return bool(2 * figures["interval"][1] - figures["value"] <= figures["limit"])
+
+
+def finalists(tried: Sequence[Tried]) -> list[Tried]:
+    """Give those of the ranked candidates to audit on all rows, in turn, until one passes.
+
+    The clear ones come first. A doubt about utility rests on one draw from fewer rows, so a safe
+    candidate with such a doubt or two goes before one that is only narrowly safe.
+    """
+    safe = [e for e in tried if e.is_safe and len(e.open_checks) <= _MOST_DOUBTS]
+    narrow = [entry for entry in tried if entry.verdict == "pass" and not entry.is_safe]
+    return [*safe[:_MOST_SAFE_FINALISTS], *narrow[:_MOST_NARROW_FINALISTS]] or [tried[0]]
 
 
 def search(choices: Choices, judge: Judge) -> list[Tried]:
@@ -105,6 +133,8 @@ def search(choices: Choices, judge: Judge) -> list[Tried]:
     add(first_round(), "Trying leaf sizes")
     add(around(tried[0].candidate), "Trying other methods and orders")
     if not tried[0].is_clear:
+        add(between(tried[0].candidate), "Trying finer steps")
+    if not any(entry.is_safe for entry in tried):
         add(last_resorts(tried[0].candidate), "Trying coarser models")
     return tried
 

@@ -1,11 +1,9 @@
 """``synthparity audit``."""
 
-import sys
 from pathlib import Path
 
-from synthparity.cli.judging import NO_EXPORTS, Exports
+from synthparity.cli.judging import NO_EXPORTS, Exports, add_map
 from synthparity.cli.options import NO_OPTIONS, SpecOptions
-from synthparity.cli.terminal import warn
 
 
 def command(
@@ -62,9 +60,5 @@ def command(
     )
     status = exports.finish(outcome, out, inputs)
     if umap:
-        sys.stdout.flush()
-        try:
-            outcome.with_umap().save(out, list(filter(None, inputs)))
-        except (Exception, KeyboardInterrupt) as error:  # The verdict stands without the map.
-            warn(f"The report has no map, as UMAP stopped ({type(error).__name__}).")
+        add_map(outcome, out, inputs)
     return status

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from synthparity.cli.judging import NO_EXPORTS, Exports
+from synthparity.cli.judging import NO_EXPORTS, Exports, add_map
 from synthparity.cli.options import NO_OPTIONS, SpecOptions
 from synthparity.cli.terminal import say
 from synthparity.errors import InputError
@@ -63,7 +63,6 @@ def command(
             policy=policy,
             file_type=file_type or "csv",
             accept_review=accept_review,
-            umap=umap,
             out=out,
         )
     elif options != NO_OPTIONS or any((target, keys, policy, file_type)):
@@ -77,4 +76,6 @@ def command(
     say(f"{made}\nReport: {out / 'report.html'}")
     if made.tables:
         say(f"To share: {out / 'share'}")
+    if umap and remake is None:
+        add_map(made, out, inputs)
     return made.exit_status

@@ -6,7 +6,7 @@ from synthparity.jit import lean_kernel
 
 _MARGIN = 5
 """The fewest people between two averages, and in one."""
-_UNEVEN = 1.1
+_UNEVEN = 0.9
 """The Kolmogorov statistic above which a stretch is too uneven to be spread as one."""
 DEEPEST = 64
 
