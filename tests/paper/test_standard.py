@@ -1,4 +1,6 @@
 import json
+import sys
+import warnings
 from itertools import combinations
 
 import numpy as np
@@ -122,6 +124,19 @@ def test_a_holdout_exposes_a_reversed_relation_with_a_numeric_target():
     scores = found.to_frame()["r2"]
     assert scores["synthesis 1", "synthesis 1"] > 0.7
     assert scores["original", "holdout"] > 0.7 > 0 > scores["synthesis 1", "holdout"]
+
+
+def test_forests_in_threads_leave_the_warning_filters_alone(monkeypatch):
+    monkeypatch.setenv("SYNTHPARITY_THREADS", "4")
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            compare_models(people(1, 40), people(2, 40), "ill", repeats=4)
+            assert warnings.filters
+    finally:
+        sys.setswitchinterval(interval)
+    assert not caught
 
 
 def test_a_rare_class_is_not_named():

@@ -1,6 +1,8 @@
 """Predicting one column from the others with a random forest or gradient boosting."""
 
+import threading
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -27,6 +29,9 @@ SMALL: Mapping[ModelName, Mapping[str, Any]] = {
 }
 """Settings cheap enough to score hundreds of releases."""
 
+# scikit-learn's forests empty the process's warning filters for each tree. Two at once can leave
+# them empty, after which every tree prints a warning.
+_ONE_FOREST = threading.Lock()
 _MAX_INDICATORS = 20
 _FAR = 1e6  # In SDs. Gaps lie beyond it, so that one cut parts them from ordinary values.
 
@@ -156,7 +161,8 @@ class Task:
             return Predictions(test.y, np.full(n_test, np.nan))
         chosen = {**(SMALL[model] if settings is None else settings), "random_state": seed % 2**32}
         learner = _learner(model, self.classes is not None)(**chosen)
-        with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
+        turn = _ONE_FOREST if model == "forest" else nullcontext()
+        with turn, sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
             if self.classes is None:
                 centre, scale = self._target_scale
                 learner.fit(train.x, (train.y - centre) / scale)
