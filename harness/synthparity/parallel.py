@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from synthparity import progress
 from synthparity.errors import InputError
@@ -35,6 +35,35 @@ def _as_job(function: Callable[[T], R], item: T) -> R:
         return function(item)
     finally:
         _this_thread.in_job = outer
+
+
+class _OneBlasThread:
+    """Holds NumPy's BLAS to one thread for as long as any caller is inside.
+
+    On small matrices its threads mostly wait for each other, at great cost on a busy machine.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._callers = threading.Lock(), 0
+        self._controller: Any = None
+
+    def __enter__(self) -> None:
+        from threadpoolctl import ThreadpoolController
+
+        with self._lock:
+            self._controller = self._controller or ThreadpoolController()
+            if not self._callers:
+                self._limit = self._controller.limit(limits=1, user_api="blas")
+            self._callers += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._callers -= 1
+            if not self._callers:
+                self._limit.restore_original_limits()
+
+
+one_blas_thread = _OneBlasThread()
 
 
 def in_threads(function: Callable[[T], R], items: Sequence[T]) -> list[R]:

@@ -141,8 +141,9 @@ def test_a_smoother_stays_near_any_values(numbers, smoother):
 def test_the_smoothers_fit_what_rs_do(n):
     values = np.sort(np.random.default_rng(n).gamma(2, 10, n).round(1))
     theirs = evaluate(
-        "list(smooth.spline(x)$y, bw.SJ(x, tol = 1e-6), broman::runningmean(seq_along(x), x, 5))",
+        "list(smooth.spline(x)$y, bw.SJ(x, tol = 1e-6), broman::runningmean(1:n, x, window = 5))",
         x=values,
+        n=n,
     )
     assert np.abs(spline_of_sorted(values) - theirs[0]).max() < 1e-3 * values.std()
     assert sheather_jones(values) == pytest.approx(theirs[1], rel=1e-3)
@@ -280,3 +281,17 @@ def test_any_mix_of_controls_gives_a_valid_release_or_an_input_error(data):
     assert release.shape == (40, 5)
     assert ruled.isna().all() if value is None else (ruled == value).all()
     assert np.isfinite(release.drop(columns="b").astype(float).fillna(0)).all(axis=None)
+
+
+@given(st.integers(0, 999), st.booleans())
+def test_collinear_columns_stay_exact_also_under_protection(seed, protect):
+    age, kg = np.random.default_rng(seed).normal([[50], [70]], 12, (2, 200)).round(1)
+    table = pd.DataFrame({"age": age.round(), "born": 2024 - age.round(), "kg": kg})
+    table = table.assign(lb=(kg * 2.20462).round(1), g=pd.Series(kg * 1000).round().mask(age > 65))
+    release, plan = run(table, protect=protect)
+    assert {plan[name].method for name in ("born", "lb", "g")} == {"collinear"}
+    assert (release["age"] + release["born"] == 2024).all()
+    assert (release["lb"] - release["kg"] * 2.20462).abs().max() < 0.1
+    assert (release["g"] - release["kg"] * 1000).abs().max() < 0.5
+    assert release["g"].hasnans
+    assert not protect or release["lb"].max() < table["lb"].max()

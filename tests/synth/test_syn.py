@@ -51,7 +51,8 @@ def test_types_and_precision_are_kept(method, protect):
 def test_m_tables_of_k_rows_differ_and_the_first_does_not_depend_on_m():
     first, second, third = raw(clinic(), m=3, k=50).tables
     assert len(first) == len(second) == len(third) == 50
-    assert not (first.equals(second) or second.equals(third))
+    assert not first.equals(second)
+    assert not second.equals(third)
     assert first.equals(raw(clinic(), k=50).tables[0])
 
 

@@ -123,7 +123,7 @@ def missing_codes(spec: Spec, schema: Schema) -> dict[str, tuple[float, ...]]:
 
 
 def special_codes(spec: Spec, schema: Schema) -> dict[str, tuple[float, ...]]:
-    """Give the numbers that are no ordinary values: missing codes and the spikes of ``semicont``."""
+    """Give the numbers that are not ordinary: missing codes and the spikes of ``semicont``."""
     codes = missing_codes(spec, schema)
     for name, spikes in spec.semicont.items():
         _check_numeric(schema, name, "semicont")

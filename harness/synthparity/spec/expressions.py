@@ -1,4 +1,4 @@
-"""From the text of a condition or formula to a Term: names looked up, labels encoded, types checked."""
+"""From a condition or formula to a Term: names looked up, labels encoded, types checked."""
 
 import datetime as dt
 from collections.abc import Iterator, Mapping, Sequence

@@ -55,7 +55,7 @@ QUOTED: /`([^`\\]|\\.)*`/s
 
 @dataclass(frozen=True)
 class Node:
-    """A ``"name"`` or ``"literal"`` with its ``value``, or a ``"call"`` of ``value`` on ``args``."""
+    """A ``"name"`` or ``"literal"`` in ``value``, or a ``"call"`` of ``value`` on ``args``."""
 
     form: str
     value: Any

@@ -9,8 +9,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from synthparity.synth.variables import Layout
+from synthparity.parallel import one_blas_thread
+from synthparity.spec import Spec, columns
+from synthparity.synth.variables import Layout, expand
 from synthparity.table import Column, Table
+from synthparity.table.binning import blank_codes
 
 _CORRELATION = 0.99999
 _FEWEST_ROWS = 10
@@ -71,6 +74,25 @@ def find_relations(
         if relation := _relation(original, name, source, ordinary[[early, late]]):
             found[name] = relation
     return found
+
+
+def restore_relations(original: Table, masked: Table, spec: Spec) -> None:
+    """Derive collinear numbers again in ``masked``, in place, as each column was moved alone."""
+    schema, methods = original.schema, columns.asked_methods(spec, original.schema)
+    turns = columns.turns(spec, schema)
+    numbers = [column.name for column in schema if not column.is_factor]
+    names = sorted(numbers, key=lambda name: turns[name] if methods[name] else -1)
+    if len(names) < 2:
+        return
+    codes = columns.special_codes(spec, schema)
+    layout = expand(original.select(names), codes, minnumlevels=0)
+    with one_blas_thread:
+        relations = find_relations(original, layout, names, {n for n in names if methods[n]})
+    for name, relation in relations.items():
+        both = [blank_codes(masked[n], codes.get(n, ())) for n in (name, relation.source)]
+        derived = blank_codes(relation(masked), codes.get(name, ()))
+        rows = ~np.isnan([*both, derived]).any(axis=0)
+        masked[name][rows] = derived[rows]
 
 
 def _are_correlated(numbers: np.ndarray, ordinary: np.ndarray) -> np.ndarray:

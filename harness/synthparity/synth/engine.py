@@ -6,7 +6,7 @@ import numpy as np
 
 from synthparity import progress
 from synthparity.fitting.smoothing import smooth
-from synthparity.parallel import in_threads
+from synthparity.parallel import in_threads, one_blas_thread
 from synthparity.spec import Draw, Plan, Spec
 from synthparity.spec.checks import check_rows
 from synthparity.spec.redrawing import meeting
@@ -43,7 +43,12 @@ class PythonModel:
         rng = np.random.default_rng(child_seed(seed, 1))
         in_place = bool(program.real)
         draw = meeting(program.requirements, lambda k: self._draw(fits, k, rng), rng, in_place)
-        return lambda k: program.plan.blanked(draw(k))
+
+        def draw_release(k: int) -> Table:
+            with one_blas_thread:
+                return program.plan.blanked(draw(k))
+
+        return draw_release
 
     def _draw(self, fits: Mapping[Step, Fitted], k: int, rng: np.random.Generator) -> Table:
         strata, real = self.program.strata, self.program.real
@@ -125,7 +130,7 @@ def _refits(step: Step) -> bool:
 def _fit(steps: list[Step], seed: np.random.SeedSequence) -> dict[Step, Fitted]:
     if not steps:
         return {}
-    with progress.task("Fitting models", len(steps)) as advance:
+    with progress.task("Fitting models", len(steps)) as advance, one_blas_thread:
 
         def fit(number: int) -> tuple[Step, Fitted]:
             step, rng = steps[number], np.random.default_rng(child_seed(seed, number))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from synthparity.parallel import one_blas_thread
 from synthparity.spec import Plan, Spec, columns
 from synthparity.spec.checks import check_original
 from synthparity.spec.plan import across_strata
@@ -50,20 +51,26 @@ def make_program(original: Table, spec: Spec) -> Program:
     check_method_names(spec, columns.asked_methods(spec, schema))
     requirements = Requirements(spec, schema)
     check_original(original, spec)
-    if spec.strata:
-        planned = [
-            _plan(original.take(rows), rows, spec, requirements)
-            for rows in stratum_rows(original, spec)
-        ]
-        plan = across_strata([plan for plan, _ in planned], spec.strata)
-        strata = tuple(_numbered(stratum, number) for number, (_, stratum) in enumerate(planned))
-    else:
-        plan, whole = _plan(original, np.arange(original.n_rows), spec, requirements)
-        strata = (whole,)
+    with one_blas_thread:
+        plan, strata = _plan_strata(original, spec, requirements)
     plan = replace(plan, notes=plan.notes + requirements.notes(original))
     dropped = sum(columns.dropped_columns(spec, schema), ())
     real = columns.real_columns(spec, schema)
     return Program(plan.dropping(dropped, schema.names), strata, requirements, real)
+
+
+def _plan_strata(
+    original: Table, spec: Spec, requirements: Requirements
+) -> tuple[Plan, tuple[Stratum, ...]]:
+    if not spec.strata:
+        plan, whole = _plan(original, np.arange(original.n_rows), spec, requirements)
+        return plan, (whole,)
+    planned = [
+        _plan(original.take(rows), rows, spec, requirements)
+        for rows in stratum_rows(original, spec)
+    ]
+    strata = tuple(_numbered(stratum, number) for number, (_, stratum) in enumerate(planned))
+    return across_strata([plan for plan, _ in planned], spec.strata), strata
 
 
 def _plan(

@@ -8,6 +8,7 @@ import numpy as np
 from synthparity.parallel import in_threads
 from synthparity.spec import Spec
 from synthparity.spec.columns import asked_methods, missing_codes, special_codes
+from synthparity.synth.collinear import restore_relations
 from synthparity.synth.protection.copies import Copies
 from synthparity.synth.protection.obeying import Named, named_values, restore_requirements
 from synthparity.synth.protection.pooling import n_people, pool, pool_codes, without_unused
@@ -82,6 +83,7 @@ def mask(original: Table, spec: Spec, people: np.ndarray | None) -> Masked:
 
     parts = dict(zip(schema.names, in_threads(mask_column, range(len(schema))), strict=True))
     table = Table(Schema(tuple(part.column for part in parts.values())), values)
+    restore_relations(original, table, spec)
     restore_requirements(original, table, spec)
     drawn = tuple(name for name, method in asked_methods(spec, schema).items() if method)
     copies = Copies(

@@ -1,4 +1,4 @@
-"""Cases for the controls: rules, formulas, constraints, smoothing, groups, strata and real columns."""
+"""Cases for rules, formulas, constraints, smoothing, groups, strata and real columns."""
 
 from collections.abc import Callable
 
