@@ -22,6 +22,11 @@ from synthparity.verdict import result_of
 
 __all__ = ["Audit", "Policy", "audit"]
 
+_NOT_REMADE = (
+    "The spec and seed were not rerun: they do not remake the release exactly, or cannot run on "
+    "a split of the original."
+)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Audit(Outcome):
@@ -30,7 +35,7 @@ class Audit(Outcome):
     _evidence: Evidence
 
     def with_umap(self) -> "Audit":
-        """Give the same verdict with a map of both tables, which takes far longer than the audit."""
+        """Give the same verdict with a map of both tables, which is slow to draw."""
         with progress.task("Drawing the map"):
             return replace(self, result={**self.result, "umap": umap_density(self._evidence)})
 
@@ -94,6 +99,9 @@ def audit(
     if stored is not None:
         checks.append(against(stored, checks))
     more = {**describe(evidence), **alongside(evidence, checks), "umap": None}
+    more["remarks"] += given.remarks
+    if given.spec.seed is not None and not evidence.trials:
+        more["remarks"].append(_NOT_REMADE)
     outcome = Audit(result_of("audit", FORMAT, checks, **more), _page, evidence)
     inputs = [*given.files, *(s for s in (policy, baseline) if isinstance(s, str | Path))]
     if out is not None:

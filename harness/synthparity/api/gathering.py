@@ -10,6 +10,7 @@ import pandas as pd
 from synthparity.api.pairing import Columns, Source, Synthetic, counterparts, listed, pair
 from synthparity.api.synthesis import as_spec
 from synthparity.auditing.evidence import Evidence
+from synthparity.auditing.leftovers import UNSEARCHED, with_leftovers
 from synthparity.auditing.packaging import Package, columns, hidden_content
 from synthparity.auditing.policy import Policy
 from synthparity.errors import InputError
@@ -28,6 +29,7 @@ class Gathered:
 
     evidence: Evidence
     checks: list[Check]
+    remarks: list[str]
     original: pd.DataFrame
     spec: Spec
     files: list[str | Path]
@@ -81,10 +83,17 @@ def gather(
     if evidence.target is not None:
         _refuse_absent([evidence.target], absent)
         Task(evidence.original, evidence.target, evidence.cont_na)
-    packages = list(map(Package, pairing.synthetic, places, evidence.releases))
+    frames = list(pairing.synthetic)
+    paths = {at: Path(s).expanduser() for at, s in enumerate(sources) if isinstance(s, str | Path)}
+    for at, path in paths.items():
+        frames[at] = with_leftovers(frames[at], path, spec.read)
+    packages = list(map(Package, frames, places, evidence.releases))
+    remarks = ["The row names and attributes of an R file are not searched."] * any(
+        path.suffix.lower() in UNSEARCHED for path in paths.values()
+    )
     lost = [name for name in absent if not np.isnan(whole[name]).all()]
     checks = [hidden_content(evidence, packages, pairing.original.index), columns(lost)]
-    return Gathered(evidence, checks, pairing.original, spec, files)
+    return Gathered(evidence, checks, remarks, pairing.original, spec, files)
 
 
 def encoded(original: Table, frames: Sequence[pd.DataFrame]) -> list[Table]:

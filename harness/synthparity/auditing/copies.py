@@ -17,7 +17,7 @@ from synthparity.measures.nearest import Index, Space
 from synthparity.measures.tables import Tables
 from synthparity.table import Table
 from synthparity.table.rarity import people_of
-from synthparity.verdict import Check, Verdict
+from synthparity.verdict import FEWEST_PEOPLE, Check, Verdict
 
 _NEAR = 1 / 3
 """A near copy lies within this share of the distance from a real row to the nearest other one."""
@@ -79,13 +79,16 @@ class RealRows:
         place = np.full(max(own.max(), theirs.max()) + 1, -1)
         place[own] = np.arange(len(own))
         matched = place[theirs][place[theirs] >= 0]
-        return Matches(release.n_rows, len(matched), self._telling(matched))
+        personal = matched[self._holders[matched] < FEWEST_PEOPLE]
+        return Matches(release.n_rows, len(matched), self._telling(personal))
 
     @cached_property
     def exact_by_chance(self) -> Matches:
         """The same for each real row against the others."""
         shared = np.repeat(np.arange(len(self._holders)), self._holders * (self._holders > 1))
-        return Matches(int(self._holders.sum()), len(shared), self._telling(shared))
+        _, *lesser = self._telling(shared[self._holders[shared] < FEWEST_PEOPLE])
+        # Two rows that share so much are one person's, however often the original has them.
+        return Matches(int(self._holders.sum()), len(shared), (0, *lesser))
 
     def near(self, release: Table) -> Matches:
         """Count the rows that lie far closer to a real row than any other real row does."""

@@ -46,7 +46,7 @@ def _problems(evidence: Evidence, holdout: Table) -> Iterator[str]:
     for shared in (copies.exact_copies, copies.near_copies):
         check = shared(alone, holdout)
         # A record entered twice here and there moves no attack.
-        if check.verdict == "fail" and check.figures["value"] > 0.01 * holdout.n_rows:
+        if check.verdict != "pass" and check.figures["value"] > 0.01 * holdout.n_rows:
             yield f"The holdout overlaps the original in {check.figures['value']:,} rows."
     if _shares_people(alone, holdout):
         yield "The holdout has people who are also in the original."

@@ -17,6 +17,8 @@ from synthparity.verdict import Check
 _MOST_ROWS = 5000
 _FEWEST_ROWS = 20
 _MOST_TERMS = 10
+_CLEAR = 3
+"""Standard errors."""
 _COLLINEAR = 0.7
 _WIDTH = 2 * 1.959964
 _SETTINGS = {
@@ -142,17 +144,21 @@ def interval_overlap(evidence: Evidence, release: Table, target: str) -> Check:
     if min(n, k) < _FEWEST_ROWS + len(real) or len(real) < 2:
         return OVERLAP.not_computed(f"too few rows have `{target}` for a regression.")
     (first, errors), (second, _) = _regression(real), _regression(made)
-    widening = math.sqrt(max(n / _MOST_ROWS, 1))
-    lost = np.minimum(np.abs(second - first) / np.maximum(_WIDTH * widening * errors, 1e-9), 1)
+    widening, strength = math.sqrt(max(n / _MOST_ROWS, 1)), np.abs(first) / (errors + 1e-9)
+    # Any table agrees with the original about a predictor that has no effect.
+    clear = strength >= min(_CLEAR, strength.max())
+    apart = (np.abs(second - first) / np.maximum(_WIDTH * widening * errors, 1e-9))[clear]
+    lost = np.minimum(apart, 1)
     by_chance = np.abs(evidence.rng().normal(0, math.sqrt(1 + n / k), 10_000))
     usual = np.minimum(by_chance / (_WIDTH * widening), 1)
     loss, yardstick = float(lost.mean()), float(usual.mean())
     words = (
-        f"In a regression of `{target}` on {len(lost)} predictors, the release's 95% intervals "
-        f"overlap the original's by {1 - loss:.0%} on average; a real sample's would by "
+        f"In a regression of `{target}`, the release's 95% intervals for the {len(lost)} clearest "
+        f"effects overlap the original's by {1 - loss:.0%} on average; a real sample's would by "
         f"{1 - yardstick:.0%}."
     )
-    gap = Gap(loss, float(usual.std() / math.sqrt(len(lost))), words, ceiling=loss)
+    doubtful = np.count_nonzero(apart < 1 + _CLEAR * math.sqrt(1 + n / k) / (_WIDTH * widening))
+    gap = Gap(loss, float(usual.std() * math.sqrt(doubtful) / len(lost)), words, ceiling=loss)
     limit = yardstick + evidence.policy.overlap_loss
     return OVERLAP.judge([gap], limit, fixed=True, yardstick=yardstick)
 

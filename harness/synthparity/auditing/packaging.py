@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from synthparity.auditing.evidence import Evidence
 from synthparity.auditing.judging import Question, critical, listing
 from synthparity.auditing.real_values import personal_values
 from synthparity.measures.nearest import Space
-from synthparity.table import Column, Table, labels
+from synthparity.table import Table, labels
 from synthparity.table.notes import NO_NOTES, notes_of, with_notes
 from synthparity.table.rarity import level_holders, people_of
 from synthparity.verdict import FEWEST_PEOPLE, Check, Verdict, worst
@@ -62,6 +63,7 @@ def hidden_content(evidence: Evidence, packages: Sequence[Package], index: pd.In
             for package in packages
             for search in (
                 _extra_columns(package, secrets),
+                _new_labels(package, secrets),
                 _unused_labels(package, secrets),
                 _index(package, secrets, evidence, index),
                 _metadata(package, secrets),
@@ -81,7 +83,6 @@ class _Secrets:
 
     def __init__(self, evidence: Evidence) -> None:
         self._real, self._people = evidence.real, people_of(evidence.real)
-        self._personal: set[Any] | None = None
 
     def rare(self, name: str) -> np.ndarray:
         """Flag the levels of a factor that one or two real people hold."""
@@ -90,16 +91,19 @@ class _Secrets:
 
     def identifiers_among(self, values: Iterable[Any]) -> int:
         """Count the values that are a real identifier, or text that holds one."""
-        if self._personal is None:
-            self._personal = {
-                labels.meaning(value)
-                for column, cells in zip(self._real.schema, self._real.values, strict=True)
-                if column.kind in ("identifier", "text")
-                for value in column.cells(personal_values(column, cells)).tolist()
-            }
-        if not self._personal:
-            return 0
-        return sum(not self._personal.isdisjoint(_readings(value)) for value in values)
+        return sum(
+            bool(self._personal) and not self._personal.isdisjoint(_readings(value))
+            for value in values
+        )
+
+    @cached_property
+    def _personal(self) -> set[Any]:
+        return {
+            _folded(value)
+            for column, cells in zip(self._real.schema, self._real.values, strict=True)
+            if column.kind in ("identifier", "text")
+            for value in column.cells(personal_values(column, cells)).tolist()
+        }
 
     def rare_label_in(self, text: str) -> bool:
         """Tell whether some text quotes a rare label of any column."""
@@ -113,16 +117,31 @@ class _Secrets:
             for at in np.flatnonzero(self.rare(column.name))
         )
 
-    def is_known(self, column: Column, label: Any) -> bool:
-        """Tell whether any real person holds a label."""
-        at = column.find_level(label)
-        return at is not None and bool((self._real[column.name] == at).any())
+    def held(self, name: str) -> np.ndarray:
+        """Flag the levels of a factor that any real person holds."""
+        return level_holders(self._real.schema[name], self._real[name]) > 0
+
+
+def _folded(value: Any) -> Any:
+    meant = labels.meaning(value)
+    return meant.casefold() if isinstance(meant, str) else meant
 
 
 def _readings(value: Any) -> Iterator[Any]:
-    yield labels.meaning(value)
+    yield _folded(value)
     if isinstance(value, str):
-        yield from (labels.meaning(t) for t in _TOKEN.findall(value) if len(t) >= _SHORTEST)
+        yield from (_folded(token) for token in _TOKEN.findall(value) if len(token) >= _SHORTEST)
+
+
+def _new_labels(package: Package, secrets: _Secrets) -> Iterator[Finding]:
+    """Find identifiers that are respelt, set in other text, or put in another column."""
+    for column in (column for column in package.table.schema if column.is_factor):
+        used = level_holders(column, package.table[column.name]) > 0
+        new = [
+            (column.levels or ())[at] for at in np.flatnonzero(used & ~secrets.held(column.name))
+        ]
+        if secrets.identifiers_among(x for x in new if isinstance(labels.meaning(x), str)):
+            yield "fail", f"Text in `{column.name}` quotes real identifiers."
 
 
 def _extra_columns(package: Package, secrets: _Secrets) -> Iterator[Finding]:
@@ -157,7 +176,11 @@ def _unused_labels(package: Package, secrets: _Secrets) -> Iterator[Finding]:
             unused = secrets.rare(name) & (level_holders(column, package.table[name]) == 0)
             places = [place for place in map(column.find_level, listed) if place is not None]
             # A list with labels that nobody holds is a codebook, and says nothing of anyone.
-            if unused[places].any() and all(secrets.is_known(column, x) for x in listed):
+            if (
+                unused[places].any()
+                and len(places) == len(listed)
+                and secrets.held(name)[places].all()
+            ):
                 words = f"`{name}` lists an unused label that one or two real people hold"
                 yield "review", f"{words}, which gives them away unless the list is public."
 
@@ -200,8 +223,11 @@ def _metadata(package: Package, secrets: _Secrets) -> Iterator[Finding]:
     texts = [note.label for note in notes.values() if note.label]
     if foreign:
         texts.append(json.dumps(foreign, default=str, ensure_ascii=False, skipkeys=True))
-        yield "review", "The release carries metadata, so nothing shows that it is safe."
+        yield (
+            "review",
+            "The release carries metadata or other sheets, so nothing shows that it is safe.",
+        )
     # A year in a variable's label may equal a serial number.
     words = [re.sub(r"\b(19|20)\d\d\b", "", text) for text in texts]
     if secrets.identifiers_among(words) or (foreign and secrets.rare_label_in(texts[-1])):
-        yield "fail", "The release's metadata holds real identifiers or rare labels."
+        yield "fail", "The release's metadata or other sheets hold real identifiers or rare labels."

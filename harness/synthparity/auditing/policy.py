@@ -57,7 +57,7 @@ class Policy(Settings):
         default=2, ge=1, description="Copies may be this many times as common as chance matches"
     )
     exact_copies: int = Field(
-        default=6, ge=0, description="Further exact matches allowed, of rows that are not isolated"
+        default=6, ge=0, description="Further exact matches allowed, of commonplace rows"
     )
     near_copies: float = _share(0.01, "Further share of near matches allowed")
     passed_through: float = _share(0.25, "Row by row agreement allowed with a real column")

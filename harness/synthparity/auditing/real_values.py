@@ -15,9 +15,9 @@ from synthparity.verdict import FEWEST_PEOPLE, Check, Verdict
 
 _FILLER_ROWS = 50
 """An identifier on more rows than this, and on a tenth of them, is a filler such as "unknown"."""
-_TAIL = 10
-_LONG_TAIL = 100
+_TAILS = (4, 10, 100)
 """Ten values may well hold no tie, where a column repeats one value in ten."""
+_SPARSE = 0.1
 _DOUBTFUL = 0.01
 
 IDENTIFIERS = Question(
@@ -140,7 +140,8 @@ def _recurring(
     words = f"The release shows {found} of the {len(lone)} {what}"
     words += f"; chance would give about {expected:.0f}." if found else "."
     if surprise < _DOUBTFUL:
-        verdict = "fail" if surprise < CERTAIN else "review"
+        # The chances are themselves rough, so certainty asks for ten times the usual odds.
+        verdict = "fail" if surprise < CERTAIN / 10 else "review"
         columns = list(dict.fromkeys(lone[at][0] for at in np.argsort(chances) if shown[at]))
         words += f" Least likely are those of {listing(columns)}."
     figures = {"value": found, "interval": [found, found], "error": (found + 1) ** 0.5}
@@ -179,10 +180,11 @@ def _ends(evidence: Evidence, column: Column) -> Iterator[tuple[float, float]]:
     values, holders = np.unique(ordinary(cells, evidence.codes[column.name]), return_counts=True)
     if len(values) < 2:
         return
-    step = np.diff(values).min() if column.decimals is not None else 0.0
     for outer, counts in ((values, holders), (values[::-1], holders[::-1])):
         if counts[0] < FEWEST_PEOPLE:
-            tail = min(_TAIL, len(values))
-            ties = max(np.minimum(counts[:some] - 1, 2).mean() for some in (_TAIL, _LONG_TAIL))
-            filled = step * (tail - 1) / abs(outer[tail - 1] - outer[0])
-            yield float(outer[0]), float(max(ties, filled))
+            step = np.abs(np.diff(outer[: _TAILS[-1]])).min() * (column.decimals is not None)
+            filled = [step * (len(outer[:size]) - 1) / np.ptp(outer[:size]) for size in _TAILS]
+            tied = [np.minimum(counts[:size] - 1, 2).mean() for size in _TAILS]
+            # Further in, a crowded grid explains ties; the rest come of heaping and of families.
+            heaped = (tied[2] - 2 * filled[2]) * (filled[2] < _SPARSE)
+            yield float(outer[0]), float(max(filled[0], tied[1] - filled[1], heaped))

@@ -13,13 +13,19 @@ _INDEPENDENT = 5
 
 
 def share_gap(
-    real: np.ndarray, made: np.ndarray, n: int, k: int, subjects: Sequence[str], *columns: str
+    real: np.ndarray,
+    made: np.ndarray,
+    n: int,
+    k: int,
+    subjects: Sequence[str],
+    *columns: str,
+    of: str = "rows",
 ) -> Gap:
     """Compare counts out of ``n`` and ``k`` rows. Each subject starts that count's sentence."""
     differences = np.abs(real / n - made / k)
     at = int(differences.argmax())
     words = (
-        f"{subjects[at]} {percent(made[at], k)} of the release's rows, against "
+        f"{subjects[at]} {percent(made[at], k)} of the release's {of}, against "
         f"{percent(real[at], n)} of the original's."
     )
     error = share_error(real[at], n, made[at], k)

@@ -78,15 +78,15 @@ def _marginal(evidence: Evidence, column: Column, release: Table) -> Iterator[Ga
     if len(distinct) > 2 and counts.max() > len(samples[0]) / 2:
         # Beside a spike, such as zero, a change in the other values would hardly show.
         views.append([values[values != distinct[counts.argmax()]] for values in samples])
-    for (first, second), which in zip(views, ("", " other than its commonest"), strict=False):
+    for (first, second), which in zip(views, ("", " without its commonest value"), strict=False):
         if n := len(first) * bool(k := len(second)):
             bins = balanced_bins(np.concatenate([first, second]), _CUTS)
             real, made = (
                 np.bincount(bins(values), minlength=bins.n_groups).cumsum()
                 for values in (first, second)
             )
-            subject = f"Among values of `{name}`{which}, those below one point make up"
-            gap = share_gap(real, made, n, k, [subject] * len(real), name)
+            subject = f"In `{name}`{which}, a certain point lies above"
+            gap = share_gap(real, made, n, k, [subject] * len(real), name, of="values")
             yield replace(gap, slack=math.sqrt((1 / n + 1 / k) / _noise(*tables)))
 
 
