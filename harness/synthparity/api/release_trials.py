@@ -61,7 +61,7 @@ def draw(original: pd.DataFrame, spec: Spec, evidence: Evidence, most_draws: int
         if spec == fitted.spec:
             break
     draws, seed = 1, spec.seed or 0
-    while draws < most_draws and not _is_clean(evidence.with_releases(releases)):
+    while draws < most_draws and _is_unlucky(evidence.with_releases(releases)):
         frames, releases = _sample(fitted, evidence, seed + draws)
         draws += 1
     spec = spec.changed(seed=seed + draws - 1)
@@ -75,8 +75,11 @@ def _sample(
     return frames, encoded(evidence.original, frames)[1:]
 
 
-def _is_clean(evidence: Evidence) -> bool:
-    return all(count(evidence, evidence.released).verdict == "pass" for count in _COUNTS)
+def _is_unlucky(evidence: Evidence) -> bool:
+    """Tell whether some count is too high, and none by more than another draw could change."""
+    checks = [count(evidence, evidence.released) for count in _COUNTS]
+    over = [check.figures for check in checks if check.verdict != "pass"]
+    return bool(over) and all(f["value"] - (f["limit"] or 0) <= 2 * f["error"] for f in over)
 
 
 def rows_to_search(evidence: Evidence) -> tuple[np.ndarray, bool]:

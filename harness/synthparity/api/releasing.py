@@ -264,7 +264,7 @@ def _result(
         {**entry.to_dict(), "audit": audited.get(entry), "chosen": entry is best.tried}
         for entry in tried
     ]
-    remark = f"Of {len(tried)} candidate(s), the choice was: {best.tried.name}."
+    remark = f"Candidates tried: {len(tried)}. The choice: {best.tried.name}."
     if len(finals) > 1:
         remark += f" {len(finals)} were audited, as the first did not pass."
     return {

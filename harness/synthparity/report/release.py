@@ -35,7 +35,7 @@ def _trade_off(candidates: Sequence[Stored], limit: float) -> str:
             if entry["chosen"]:
                 axes.scatter(*point, 150, "none", edgecolors="#1d2329", label="chosen", zorder=4)
         axes.axhline(limit, color="#1d2329", linestyle="--", linewidth=0.8, label="limit on risk")
-        axes.set_ylim(bottom=0.5)
+        axes.set_ylim(bottom=0.49)
         axes.set_xlabel("Loss of utility (0: as a second real sample; 1: at the limits)")
         axes.set_ylabel("Risk: AUC of the best attack")
         figure.legend(loc="outside right upper", frameon=False)
