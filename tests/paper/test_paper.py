@@ -146,7 +146,8 @@ def test_a_score_outside_the_spread_is_named():
     row = {"name": "SynW1", "published": printed, "engines": {"r": {"scores": scores}}}
     assert findings({"source": "wdbc", "table_2": [row]}) == [
         "WDBC, SynW1 (R): 1 of 3 published scores lie within our spread; accuracy 0.990 is above "
-        "our 0.901 to 0.939; F1 (positive) 0.500 is below our 0.901 to 0.939."
+        "our 0.901 to 0.939 (0% of fits reach it); F1 (positive) 0.500 is below our 0.901 to 0.939 "
+        "(100% of fits reach it)."
     ]
 
 

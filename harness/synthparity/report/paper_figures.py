@@ -18,12 +18,12 @@ def correlations(found: Details) -> str:
     """Draw the original's correlations below the diagonal, and a release's above it."""
     names, real = [label(name, 24) for name in found["columns"]], np.array(found["original"], float)
     below = np.tri(len(names), dtype=bool)
-    with drawing(1.8 + 4.4 * len(found["engines"]), 5.9) as figure:
+    with drawing(1.8 + 4.4 * len(found["engines"]), 6.2) as figure:
         panels = figure.subplots(1, len(found["engines"]), sharey=True, squeeze=False)[0]
         for axes, (engine, own) in zip(panels, found["engines"].items(), strict=True):
             both = np.where(below, real, np.array(own["first"], float))
             np.fill_diagonal(both, np.nan)
-            axes.imshow(both, cmap="RdBu_r", vmin=-1, vmax=1)
+            axes.imshow(both, cmap="RdBu_r", vmin=-1, vmax=1, aspect="auto")
             for row, column in np.argwhere(~np.isnan(both)):
                 r = both[row, column]
                 style = {"ha": "center", "va": "center", "color": "w" if abs(r) > 0.55 else "k"}
@@ -69,7 +69,7 @@ def umap(tables: Sequence[Details], target: str, classes: Sequence[str]) -> str:
             if "density" in table:
                 top = max(np.max(each["density"]) for each in tables)
                 cells = np.transpose(table["density"])
-                axes.imshow(cells, origin="lower", cmap="Blues", vmin=0, vmax=top)
+                axes.imshow(cells, origin="lower", aspect="auto", cmap="Blues", vmin=0, vmax=top)
             else:
                 points, own = np.array(table["points"]), np.array(table["classes"])
                 for at, (name, colour) in enumerate(zip(classes, _CLASS_COLOURS, strict=True)):
