@@ -92,6 +92,18 @@ def matching_dummy():
     return pd.DataFrame({"x": pd.Categorical(x), "y": pd.Categorical((x == 1).astype(int))})
 
 
+def mostly_zero():
+    """``y`` is a flag held as a number, and ``z`` an amount that few people have."""
+    table = related(lambda signal: (signal > 1.5).astype(int))
+    return table.assign(z=np.roll(table["y"], 1) * (100 + np.arange(N) // 10))
+
+
+def separated_by_a_level():
+    """``y`` is certain at every level of ``x``."""
+    x = np.arange(400) % 8
+    return pd.DataFrame({"x": pd.Categorical(x), "y": pd.Categorical(x % 2)})
+
+
 def factors():
     a, b, c = np.random.default_rng(0).integers(3, size=(3, 300))
     return pd.DataFrame({"a": a, "b": (a + (b == 0)) % 3, "c": np.minimum(a, c)}).astype("category")

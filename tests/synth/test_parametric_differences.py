@@ -6,8 +6,9 @@ import pytest
 
 from synth import parametric_tables as tables
 from synth.parametric_tables import correlation, in_r, ours
+from synthparity import Spec, syn
 from synthparity.errors import InputError, RError
-from synthparity.rbridge import evaluate
+from synthparity.rbridge import evaluate, fit_r
 from synthparity.table import encode
 
 live = pytest.mark.live
@@ -245,3 +246,38 @@ def test_p4_proper_satcat_has_a_donor_in_every_group():
 def test_p4_r_stops_where_the_bootstrap_misses_a_group():
     with pytest.raises(RError, match="no records in original"):
         in_r(tables.rare_groups(), "satcat", proper=True, k=2000)
+
+
+@pytest.mark.parametrize("proper", [False, True])
+def test_p5_normrank_keeps_the_few_values_beside_a_common_one(proper):
+    table = tables.mostly_zero()
+    release = ours(table, "normrank", k=10_000, proper=proper)
+    assert release[["y", "z"]].mean().tolist() == pytest.approx(
+        table[["y", "z"]].mean().tolist(), rel=0.35
+    )
+    assert release["z"].isin(table["z"]).all()
+    assert correlation(release) == pytest.approx(correlation(table), abs=0.08)
+
+
+@live
+def test_p5_r_loses_them():
+    table = tables.mostly_zero()
+    assert in_r(table, "normrank", k=5000)["y"].mean() < table["y"].mean() / 10
+
+
+def contradicted(release):
+    return (np.asarray(release["x"], int) % 2 != np.asarray(release["y"], int)).mean()
+
+
+def test_p6_proper_logreg_keeps_to_a_certain_relation():
+    table, methods = tables.separated_by_a_level(), ["sample", "logreg"]
+    made = syn(table, method=methods, proper=True, m=60, seed=1, protect=False)
+    assert max(map(contradicted, made.tables)) < 0.07
+
+
+@live
+def test_p6_r_can_contradict_it():
+    model = fit_r(
+        encode(tables.separated_by_a_level()), Spec(method=["sample", "logreg"], proper=True)
+    )
+    assert any(contradicted(model.run(seed, None)) > 0.07 for seed in range(1, 61))

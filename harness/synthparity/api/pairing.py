@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any, Protocol
@@ -48,6 +48,7 @@ class Pairing:
     spec: Spec
     plan: Plan | None
     n: int | None = None
+    _already: list[Table] = field(default_factory=list, init=False)
 
     @property
     def tables(self) -> tuple[pd.DataFrame, ...]:
@@ -83,7 +84,8 @@ class Pairing:
     def varying(self) -> list[str]:
         """Give the columns of every table, less constants, identifiers and free text."""
         shared = self._shared(checked_names(self.original, "The table"))
-        columns = measured_columns(self._encoded_original(shared, ()).schema)
+        self._already[:] = [self._encoded_original(shared, ())]
+        columns = measured_columns(self._already[0].schema)
         return [column.name for column in columns if column.kind != "constant"]
 
     def _encoded_original(self, wanted: Sequence[str], mentioned: Sequence[str]) -> Table:
@@ -93,6 +95,9 @@ class Pairing:
                 raise unknown("column", name, names)
         if not wanted:
             raise InputError("There is no column to measure. Name at least one.")
+        for table in self._already:
+            if set(wanted) <= set(table.schema.names):
+                return table.select([name for name in names if name in wanted])
         chosen = [name in wanted for name in names]
         settings = {name: given for name, given in self.spec.columns.items() if name in wanted}
         return encode(self.original if all(chosen) else self.original.loc[:, chosen], settings)

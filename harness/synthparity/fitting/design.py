@@ -26,10 +26,9 @@ class Design:
 
     def matrix(self, values: np.ndarray) -> np.ndarray:
         """Give the columns, without an intercept, for ``values`` (variables, rows)."""
-        x = values[self.variables]
-        for column, level in zip(x, self.levels.tolist(), strict=True):
-            if level != NUMBER:
-                column[:] = column == level
+        x = np.empty((len(self), values.shape[1]))
+        for column, variable, level in zip(x, self.variables, self.levels.tolist(), strict=True):
+            column[:] = values[variable] if level == NUMBER else values[variable] == level
         return x
 
 

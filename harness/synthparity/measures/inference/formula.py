@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from synthparity.errors import InputError
 from synthparity.spec.expressions import located
@@ -45,12 +46,12 @@ class Formula:
     intercept: bool
     offsets: tuple[Node, ...]
 
-    @property
+    @cached_property
     def variables(self) -> tuple[Node, ...]:
         """The variables of the terms."""
         return tuple(dict.fromkeys(variable for term in self.terms for variable in term))
 
-    @property
+    @cached_property
     def columns(self) -> tuple[str, ...]:
         """The columns that the model reads."""
         nodes = (self.response, *self.variables, *self.offsets)

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import numpy as np
 from pydantic import Field
+from scipy.linalg.blas import dnrm2
 from scipy.special import ndtr, ndtri
 
 from synthparity.errors import InputError
@@ -55,8 +56,7 @@ def regress(task: Task, rows: np.ndarray, y: np.ndarray, rng: np.random.Generato
     least = np.sum((y - effects @ basis.vectors) ** 2)
     freedom = max(len(y) - basis.rank - 1, 1)  # One fewer than usual, as in R.
 
-    sizes = np.abs(x).max(axis=1)
-    lengths = np.append(len(y) ** 0.5, sizes * np.linalg.norm(x / sizes[:, None], axis=1))
+    lengths = np.array([len(y) ** 0.5, *map(dnrm2, x)])  # Unlike a sum of squares, at any scale
     _, stretch, axes = np.linalg.svd(lengths[:, None] * basis.to_columns, full_matrices=False)
     effects, to_columns = axes @ effects, basis.to_columns @ axes.T * unit
     for ridge in (R_RIDGE, 0.0) if task.options.ridge is None else (task.options.ridge,):
@@ -84,18 +84,24 @@ def _leaving_freedom(design: Design, x: np.ndarray, y: np.ndarray) -> tuple[Desi
 
 @dataclass(frozen=True, eq=False)
 class Transformed:
-    """Normal on some scale, from which ``undo`` leads back. ``is_positive`` draws the zeros."""
+    """Normal on some scale, from which ``undo`` leads back.
+
+    Where ``is_ordinary`` is given, it draws which rows do not take the value ``spike`` instead.
+    """
 
     normal: Normal
     undo: Transform = field(repr=False)
-    is_positive: Classes | None = None
+    is_ordinary: Classes | None = None
+    spike: float = field(default=0.0, repr=False)
 
     def draw(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Add noise to each row's mean."""
         noise = self.normal.sigma * rng.standard_normal(values.shape[1])
         with np.errstate(over="ignore"):
             drawn = self.undo(self.normal.mean(values) + noise)
-        return drawn * self.is_positive.draw(values, rng) if self.is_positive else drawn
+        if self.is_ordinary is None:
+            return drawn
+        return np.where(self.is_ordinary.draw(values, rng), drawn, self.spike)
 
 
 def _observed(task: Task, method: str = "", signed: bool = True) -> tuple[np.ndarray, Column]:
@@ -121,16 +127,25 @@ def fit_lognorm(task: Task, rng: np.random.Generator) -> Transformed:
 
 
 def fit_normrank(task: Task, rng: np.random.Generator) -> Transformed:
-    """Fit the normal scores of the ranks; a draw gives the original value of the nearest rank."""
-    y, _ = _observed(task)
+    """Fit the normal scores of the ranks; a draw gives the original value of the nearest rank.
+
+    A value that most rows share has a logit of its own, or it would swallow the others (P5).
+    """
+    (y, _), rows = _observed(task), task.row_numbers
     distinct, which, counts = np.unique(y, return_inverse=True, return_counts=True)
-    scores = ndtri((counts.cumsum() - (counts - 1) / 2) / (len(y) + 1))
+    is_ordinary, spike = None, distinct[counts.argmax()]
+    if len(y) / 2 < counts.max() < len(y):
+        is_ordinary, rows = fit_binary(task, y != spike, rng), rows[y != spike]
+        which = which[y != spike]
+        counts[counts.argmax()] = 0
+    scores = ndtri((counts.cumsum() - (counts - 1) / 2) / (len(rows) + 1))
     in_order = distinct.repeat(counts)
 
     def undo(drawn: np.ndarray) -> np.ndarray:
-        return in_order.take(np.rint(ndtr(drawn) * (len(y) + 1)).astype(np.intp) - 1, mode="clip")
+        ranks = np.rint(ndtr(drawn) * (len(rows) + 1)).astype(np.intp)
+        return in_order.take(ranks - 1, mode="clip")
 
-    return Transformed(regress(task, task.row_numbers, scores[which], rng), undo)
+    return Transformed(regress(task, rows, scores[which], rng), undo, is_ordinary, spike)
 
 
 class Matching:

@@ -22,6 +22,9 @@ from synthparity.synth.methods.registry import Task, register_method
 from synthparity.synth.methods.regressors import Linear, regressors
 from synthparity.synth.variables import Variable
 
+_PLAUSIBLE_RISE = 10
+_SHORTENING = 0.8
+
 
 class PolyregOptions(Settings):
     """The most Newton steps, and the most coefficients that a model may have."""
@@ -91,13 +94,35 @@ def _fit_shares(
     design, x = regressors(task, rows, shares[None])
     basis, added = _augmented(x, 1)
     weights = np.append(trials, added)
-    fit = logit(basis, np.append(shares, np.full(len(added), added_share)), weights)
+    shares = np.append(shares, np.full(len(added), added_share))
+    fit = logit(basis, shares, weights)
     if not task.proper:
         return Linear(design, fit.coefficients)
-    information = weighted_products(basis.vectors, weights * expit(fit.linear) * expit(-fit.linear))
-    precision, axes = np.linalg.eigh(information)
-    error = axes @ rng.normal(0, np.maximum(precision, 1e-14 * precision[-1]) ** -0.5)
+    error = _drawn_error(basis.vectors, fit.linear, shares, weights, rng)
     return Linear(design, fit.coefficients + basis.to_columns @ error)
+
+
+def _drawn_error(
+    vectors: np.ndarray,
+    linear: np.ndarray,
+    shares: np.ndarray,
+    weights: np.ndarray,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """Draw the error of a logit's coefficients from its normal approximation.
+
+    Where classes are separated that is far too wide, and a draw can contradict the data. One that
+    raises the deviance by much more than the approximation says is shortened until it does not (P6).
+    """
+    information = weighted_products(vectors, weights * expit(linear) * expit(-linear))
+    precision, axes = np.linalg.eigh(information)
+    standard = rng.standard_normal(len(precision))
+    error = axes @ (standard / np.sqrt(np.maximum(precision, 1e-14 * precision[-1])))
+    change, softened = error @ vectors, np.logaddexp(0, linear)
+    allowed = 2 * standard @ standard + _PLAUSIBLE_RISE
+    while 2 * weights @ (np.logaddexp(0, linear + change) - softened - shares * change) > allowed:
+        error, change = error * _SHORTENING, change * _SHORTENING
+    return error
 
 
 def _only(level: np.ndarray) -> Classes:

@@ -23,8 +23,8 @@ def compare(pair: Pair) -> Agreement:
     """Compare fitted means or probabilities, unless a known difference changes the model."""
     fitted, task = pair.fitted, pair.task
     values = task.features.values[:, task.row_numbers]
-    if isinstance(fitted, Transformed) and fitted.is_positive:
-        return Agreement({"not compared, as zeros have their own model (B3)": 1})
+    if isinstance(fitted, Transformed) and fitted.is_ordinary:
+        return Agreement({"not compared, as one value has its own model (B3, P5)": 1})
     assert isinstance(fitted, Transformed | Matching | Classes | Counts)
     linear = fitted.linear if isinstance(fitted, Classes | Counts) else fitted.normal.estimate
     x = linear.design.matrix(values)
