@@ -98,9 +98,9 @@ def bad_releases(original: Frame, good: Frame, seed: int) -> Iterator[tuple[str,
     yield "change of units", "marginals", good.assign(**(good[numbers[:1]] * 2.54))
 
 
-def real_samples(data: Frame, target: str, rows: int, trials: int) -> Iterator[str]:
+def real_samples(data: Frame, target: str, rows: int, seeds: range) -> Iterator[str]:
     verdicts, doubts = Counter(), Counter()
-    for seed in range(trials):
+    for seed in seeds:
         original, holdout, third = parts(data, rows, seed)
         outcome = audit(original, offered(third, identifiers(data)), holdout, target=target)
         verdicts[outcome.verdict] += 1
@@ -108,11 +108,11 @@ def real_samples(data: Frame, target: str, rows: int, trials: int) -> Iterator[s
     yield f"real samples of {len(original):,} rows: {dict(verdicts)} {dict(doubts) or ''}"
 
 
-def bad_samples(data: Frame, target: str, rows: int, trials: int) -> Iterator[str]:
+def bad_samples(data: Frame, target: str, rows: int, seeds: range) -> Iterator[str]:
     if not identifiers(data):
         data = data.assign(patient_id=[f"P{number:06}" for number in range(len(data))])
     caught = Counter()
-    for seed in range(trials):
+    for seed in seeds:
         original, holdout, third = parts(data, rows, seed)
         for fault, check, release in bad_releases(
             original, offered(third, identifiers(data)), seed
@@ -120,25 +120,26 @@ def bad_samples(data: Frame, target: str, rows: int, trials: int) -> Iterator[st
             caught[fault] += check in named(
                 audit(original, release, holdout, target=target), "fail"
             )
-    yield from (f"{fault}: failed and named in {n} of {trials}" for fault, n in caught.items())
+    yield from (f"{fault}: failed and named in {n} of {len(seeds)}" for fault, n in caught.items())
 
 
-def r_cart(data: Frame, target: str, rows: int, trials: int) -> Iterator[str]:
+def r_cart(data: Frame, target: str, rows: int, seeds: range) -> Iterator[str]:
     data = data.drop(columns=identifiers(data)).dropna(axis=1, how="all")
     areas, caught = [], 0
-    for seed in range(trials):
+    for seed in seeds:
         holdout = data.sample(frac=0.2, random_state=seed)
         original = data.drop(holdout.index).reset_index(drop=True)
         made = syn(original, engine="r", protect=False, seed=seed).tables
         outcome = audit(original, made, holdout, target=target)
         caught += "membership" in named(outcome, "fail")
         areas += [c.figures["value"] for c in outcome.checks if c.name == "membership"]
-    yield f"R's CART: membership failed in {caught} of {trials}, AUC {min(areas):.2f} or more"
+    yield f"R's CART: membership failed in {caught} of {len(seeds)}, AUC {min(areas):.2f} or more"
 
 
-def baseline_gate(data: Frame, target: str, rows: int, trials: int) -> Iterator[str]:
-    original, holdout, _ = parts(data, rows, 0)
-    first, *others = syn(original, m=trials + 5, seed=0).tables
+def baseline_gate(data: Frame, target: str, rows: int, seeds: range) -> Iterator[str]:
+    trials = len(seeds)
+    original, holdout, _ = parts(data, rows, seeds[0])
+    first, *others = syn(original, m=trials + 5, seed=seeds[0]).tables
     numbers, some = measurements(original), len(original) // 10
     half = first[numbers[0]].iloc[: len(first) // 2]
     faults = {
@@ -188,11 +189,13 @@ def main() -> None:
     parser.add_argument("--table", action="append", default=[], metavar="FILE:TARGET")
     parser.add_argument("--rows", type=int, default=1500, help="rows in each part, at most")
     parser.add_argument("--trials", type=int, default=20)
+    parser.add_argument("--first-seed", type=int, default=0)
     given = parser.parse_args()
+    seeds = range(given.first_seed, given.first_seed + given.trials)
     for path, _, target in (table.rpartition(":") for table in given.table):
         data = read_table(path)
         for kind in (kind for kind in given.kinds if kind in TRIALS):
-            for line in TRIALS[kind](data, target, given.rows, given.trials):
+            for line in TRIALS[kind](data, target, given.rows, seeds):
                 print(f"{path.rpartition('/')[2]}: {line}", flush=True)
     for line in speed() if "speed" in given.kinds else ():
         print(line, flush=True)

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from auditing.clinic import check, clinic, judged, measurements, not_passed
 
+from auditing.clinic import check, clinic, judged, measurements, not_passed
 from synthparity import audit, syn
 
 REAL, GOOD = clinic(), clinic(seed=2)
@@ -83,9 +83,9 @@ def test_a_reversed_target_fails_every_check_of_models():
     assert {not_passed(outcome)[name] for name in ("accuracy", "interval_overlap")} == {"fail"}
 
 
-def test_a_model_tells_independent_columns_from_real_ones():
-    apart = pd.DataFrame({name: shuffled(GOOD, at)[name] for at, name in enumerate(GOOD)})
-    assert check(judged(apart), "propensity").verdict == "fail"
+def test_a_model_notices_rows_from_elsewhere():
+    real = measurements(1500, 6, 0)
+    assert check(audit(real, measurements(1500, 6, 1) + 2), "propensity").verdict == "fail"
 
 
 def test_a_numeric_target_is_judged_by_r_squared():

@@ -5,8 +5,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from auditing.clinic import check, clinic, judged, measurements, not_passed
 
+from auditing.clinic import check, clinic, judged, measurements, not_passed
 from synthparity import Policy, audit, syn, write_table
 
 REAL, HOLDOUT, GOOD = clinic(), clinic(seed=1), clinic(seed=2)

@@ -180,7 +180,7 @@ def listing(names: Sequence[str], most: int = _NAMED) -> str:
 
 def _typical_worst(errors: np.ndarray, tries: np.ndarray, sides: int) -> float:
     """Give the median of the largest of independent normal noises, by bisection."""
-    errors, tries = errors[errors > 0], tries[errors > 0]
+    errors, tries = errors[errors > 1e-12], tries[errors > 1e-12]
     low, high = 0.0, 10 * float(errors.max(initial=0))
     for _ in range(30 if len(errors) else 0):
         middle = (low + high) / 2
