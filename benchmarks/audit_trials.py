@@ -117,9 +117,7 @@ def bad_samples(data: Frame, target: str, rows: int, seeds: range) -> Iterator[s
         for fault, check, release in bad_releases(
             original, offered(third, identifiers(data)), seed
         ):
-            caught[fault] += check in named(
-                audit(original, release, holdout, target=target), "fail"
-            )
+            caught[fault] += check in named(audit(original, release, holdout), "fail")
     yield from (f"{fault}: failed and named in {n} of {len(seeds)}" for fault, n in caught.items())
 
 

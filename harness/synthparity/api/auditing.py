@@ -12,7 +12,7 @@ from synthparity.api.pairing import Columns, Source, Synthetic
 from synthparity.api.reruns import reruns_of
 from synthparity.auditing.alongside import alongside, umap_density
 from synthparity.auditing.audit import audit_tables
-from synthparity.auditing.baseline import against, read_baseline, refuse_unlike
+from synthparity.auditing.baseline import against, comparable, read_baseline
 from synthparity.auditing.evidence import Evidence
 from synthparity.auditing.holdout import vetted
 from synthparity.auditing.policy import Policy, as_policy
@@ -90,9 +90,7 @@ def audit(
     accepted = baseline.result if isinstance(baseline, Outcome) else baseline
     stored = None if accepted is None else read_baseline(accepted)
     given = gather(original, synthetic, holdout, target, keys, as_policy(policy), spec, seed)
-    if stored is not None:
-        refuse_unlike(stored, describe(given.evidence))
-    evidence, checks = vetted(given.evidence)
+    evidence, checks = vetted(comparable(given.evidence, stored) if stored else given.evidence)
     if evidence.holdout is None:
         evidence = replace(evidence, reruns=reruns_of(given.original, given.spec, evidence))
     checks = [*audit_tables(evidence), *checks, *given.checks]

@@ -28,8 +28,8 @@ def _remakes(original: pd.DataFrame, spec: Spec, evidence: Evidence) -> bool:
     fitted, names = Synthesizer(spec).fit(original), [c.name for c in evidence.columns]
     for number, release in enumerate(evidence.releases):
         _, remade = encoded(evidence.original, [fitted.sample(release.n_rows, number=number)])
-        cells = (table.select(names).values for table in (remade, release))
-        if not np.allclose(*cells, rtol=1e-14, atol=0, equal_nan=True):
+        first, second = (table.select(names).values for table in (remade, release))
+        if not np.allclose(first, second, rtol=1e-14, atol=0, equal_nan=True):
             return False
     return True
 

@@ -50,7 +50,7 @@ def _worst_columns(evidence: Evidence, checks: Sequence[Check]) -> list[str]:
         if check["name"] not in ("correlations", "relations")
         for name in check["columns"]
     ]
-    sizes = next((c["by_column"] for c in own if c["name"] == "marginals"), {})
+    sizes: dict[str, Any] = next((c["by_column"] for c in own if c["name"] == "marginals"), {})
     return list(dict.fromkeys([*named, *sizes]))[:_DRAWN_COLUMNS]
 
 

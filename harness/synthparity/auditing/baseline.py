@@ -3,13 +3,14 @@
 import json
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from scipy.special import ndtr, stdtrit
 
+from synthparity.auditing.evidence import Evidence
 from synthparity.auditing.judging import Question, critical, listing
 from synthparity.auditing.summary import FORMAT
 from synthparity.errors import InputError
@@ -98,16 +99,21 @@ def read_baseline(source: Mapping[str, Any] | str | Path) -> Baseline:
     return baseline
 
 
-def refuse_unlike(baseline: Baseline, described: Mapping[str, Any]) -> None:
-    """Refuse a baseline whose figures answer other questions."""
-    if set(baseline.columns).isdisjoint(described["columns"]):
+def comparable(evidence: Evidence, baseline: Baseline) -> Evidence:
+    """Take the baseline's keys if none were given, and refuse one that answers other questions."""
+    names = {column.name for column in evidence.columns}
+    if names.isdisjoint(baseline.columns):
         raise InputError("The baseline is of a table with other columns. Name this table's.")
-    if baseline.target != described["target"] or set(baseline.keys) != set(described["keys"]):
+    if baseline.target != evidence.target or set(evidence.keys or baseline.keys) != set(
+        baseline.keys
+    ):
         target = f"the target `{baseline.target}`" if baseline.target else "no target"
         raise InputError(
             f"The baseline was made with {target} and the keys {listing(baseline.keys, 20)}. "
             "Give the same, or make a new baseline."
         )
+    # A release that has lost a key fails for that.
+    return replace(evidence, keys=tuple(key for key in baseline.keys if key in names) or None)
 
 
 def against(baseline: Baseline, checks: Sequence[Check]) -> Check:

@@ -82,7 +82,7 @@ def _by_size(evidence: Evidence, column: Column) -> Grouped:
         thin = _people(evidence, bins(cells[0]), bins.n_groups)[: len(cuts) + 1] < FEWEST_PEOPLE
         if not thin.any():
             break
-        cuts = np.delete(cuts, min(thin.argmax(), len(cuts) - 1))
+        cuts = np.delete(cuts, min(int(thin.argmax()), len(cuts) - 1))
     ends = [written(column, cut, digits=9) for cut in cuts]
     labels = [f"{a} to under {b}" for a, b in pairwise(ends)]
     labels = [f"under {ends[0]}", *labels, f"{ends[-1]} or more"] if ends else ["present"]

@@ -101,7 +101,7 @@ def row_agreement(real: np.ndarray, made: np.ndarray, name: str) -> Gap:
     same, score = (real == made).astype(int), np.zeros(rows)
     score[1:] += same[1:] - (made[1:] == real[:-1])
     score[:-1] += same[:-1] - (made[:-1] == real[1:])
-    chances = max(2 * np.count_nonzero(real[1:] != real[:-1]), 1)
+    chances = max(2 * int((real[1:] != real[:-1]).sum()), 1)
     size, error = float(score.sum() / chances), float(np.linalg.norm(score) / chances)
     words = f"`{name}` follows the real column row by row (agreement {size:.2f}; 0 is chance)."
     return Gap(size, error, words, (name,), slack=max(rows / chances, 1) ** 0.5)

@@ -189,7 +189,7 @@ def _dependent(
     block[varying] /= norms[varying, None]
     products = block @ block.T
     basis: list[int] = []
-    for at in varying:
+    for at in varying.tolist():
         if len(basis) > len(rows) - 10:
             return
         weights = np.linalg.solve(products[np.ix_(basis, basis)], products[basis, at])

@@ -70,7 +70,7 @@ def _marginal(evidence: Evidence, column: Column, release: Table) -> Iterator[Ga
         subjects = [f"`{name}` is {column.levels[at]} in" for at in np.flatnonzero(~rare)]
         subjects.append(f"`{name}` has a rare or new label in")
         real, made = (np.append(counts[~rare], counts[rare].sum()) for counts in (real, made))
-        yield share_gap(real, made, *(table.n_rows for table in tables), subjects, name)
+        yield share_gap(real, made, tables[0].n_rows, release.n_rows, subjects, name)
         return
     samples = [ordinary(table[name], evidence.codes[name]) for table in tables]
     views = [samples]
@@ -107,8 +107,8 @@ def associations(evidence: Evidence, release: Table) -> Check:
     size, slack = np.abs(made - real), np.maximum(error / math.sqrt(noise), 1)
     badness = (size + error) / slack
     owned: dict[str, list[int]] = {}
-    for at, term in enumerate(terms.terms):
-        owned.setdefault(term.column, []).append(at)
+    for position, term in enumerate(terms.terms):
+        owned.setdefault(term.column, []).append(position)
     gaps = []
     for (first, rows), (second, columns) in combinations(owned.items(), 2):
         block = badness[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]

@@ -125,6 +125,7 @@ def invented_categories(evidence: Evidence, release: Table) -> Check:
 def missing_patterns(evidence: Evidence, release: Table) -> Check:
     """Compare each column's kinds of gap, and the number of gaps that a row has."""
     tables = (evidence.original, release)
+    n, k = evidence.original.n_rows, release.n_rows
     gaps, per_row = [], [np.zeros(table.n_rows, int) for table in tables]
     for name in (column.name for column in evidence.columns):
         bins = Bins(codes=evidence.codes[name])
@@ -134,11 +135,11 @@ def missing_patterns(evidence: Evidence, release: Table) -> Check:
         real, made = (np.bincount(kind, minlength=bins.n_groups) for kind in kinds)
         subjects = [f"`{name}` has a missing code in"] * len(bins.codes)
         subjects.append(f"`{name}` is missing in")
-        gaps.append(share_gap(real[1:], made[1:], *(t.n_rows for t in tables), subjects, name))
+        gaps.append(share_gap(real[1:], made[1:], n, k, subjects, name))
     width = len(evidence.columns) + 1
     real, made = (np.bincount(total, minlength=width).cumsum() for total in per_row)
     subjects = ["No cell is missing in", *(f"At most {i} are missing in" for i in range(1, width))]
-    gaps.append(share_gap(real, made, *(t.n_rows for t in tables), subjects))
+    gaps.append(share_gap(real, made, n, k, subjects))
     fine = "Values are missing about as often as in the original."
     return MISSING.judge(gaps, evidence.policy.missing_share, fine=fine)
 
@@ -158,10 +159,11 @@ def relations(evidence: Evidence, release: Table) -> Check:
     real, made = (Cells(table, evidence.cont_na) for table in (evidence.real, release))
     gaps = []
     for relation in known:
-        applies, broken = map(np.count_nonzero, relation.test(made))
+        applies, broken = (int(flags.sum()) for flags in relation.test(made))
         if broken:
             words = f"In the real data {relation.words}, but not in the release"
-            counts = (broken, applies, 0, np.count_nonzero(relation.test(real)[0]), release.n_rows)
+            tested = int(relation.test(real)[0].sum())
+            counts = (broken, applies, 0, tested, release.n_rows)
             gaps.append(_breach(*counts, words, *relation.columns))
     fine = f"The release keeps the {len(known):,} relations that hold in every real row."
     if gaps:
