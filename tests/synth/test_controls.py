@@ -295,3 +295,10 @@ def test_collinear_columns_stay_exact_also_under_protection(seed, protect):
     assert (release["g"] - release["kg"] * 1000).abs().max() < 0.5
     assert release["g"].hasnans
     assert not protect or release["lb"].max() < table["lb"].max()
+
+
+def test_a_count_is_missing_with_its_denominator():
+    table = households()[["sex", "age", "children"]].astype({"age": float, "children": float})
+    table.loc[::4, ["age", "children"]] = np.nan
+    release, _ = run(table, denom={"children": "age"}, k=2000)
+    assert (release["age"].isna() == release["children"].isna()).mean() > 0.98

@@ -100,9 +100,9 @@ def _predictor_matrix(spec: Spec, schema: Schema) -> np.ndarray | None:
     matrix = np.zeros((len(schema), len(schema)))
     for name, predictors in columns.asked_predictors(spec, schema).items():
         matrix[schema.index(name), [schema.index(other) for other in predictors]] = 1
-    for setting, name, used in spec.mentions(schema.names):
+    for setting, owner, used in spec.mentions(schema.names):
         if setting == "method" and used in schema.names:
-            matrix[schema.index(name), schema.index(used)] = 1
+            matrix[schema.index(owner), schema.index(used)] = 1
     return matrix
 
 

@@ -48,7 +48,7 @@ def _judged(requirements: Requirements, table: Table) -> tuple[np.ndarray, np.nd
 
 def _mend(requirements: Requirements, table: Table, draw: Draw, rng: np.random.Generator) -> None:
     broken, wanted = _judged(requirements, table)
-    left = broken.any(axis=0)
+    left = np.asarray(broken.any(axis=0))
     largest = max(table.n_rows, _CELLS_PER_ROUND // len(table.schema))
     size, rounds, drawn, good = max(2 * int(left.sum()), 500), 0, 0, 0
     while left.any():

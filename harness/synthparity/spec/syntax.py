@@ -82,7 +82,9 @@ def parse(text: str) -> Node:
     except UnexpectedInput as error:
         ended = getattr(getattr(error, "token", None), "type", "") == "$END"
         problem = (
-            "ends too early" if ended else f"goes wrong at character {error.pos_in_stream + 1}"
+            "ends too early"
+            if ended
+            else f"goes wrong at character {(error.pos_in_stream or 0) + 1}"
         )
         raise InputError(
             f'it {problem}. Write it as in R, such as age < 18 & sex == "F", '

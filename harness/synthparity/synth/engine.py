@@ -120,7 +120,8 @@ def _draw_step(
         observed = task.features.values[task.target, task.row_numbers]
         smoothed = smooth(step.smoother, np.ravel(drawn), observed, rng)
         drawn = task.variables[task.target].column.round(smoothed)
-    values[list(task.targets) if rows is None else np.ix_(task.targets, rows)] = drawn
+    targets = np.array(task.targets)
+    values[targets if rows is None else np.ix_(targets, rows)] = drawn
 
 
 def _refits(step: Step) -> bool:

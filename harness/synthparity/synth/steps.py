@@ -166,7 +166,10 @@ class Stages:
     ) -> Step:
         parts, target = self._layout.parts, targets[0]
         inputs = sorted(j for n in self._choices.predictors[name] for j in parts[n].predicting)
-        trials = self._spec.denom.get(name) if not self._layout.features.n_levels[target] else None
+        trials = self._spec.denom.get(name)
+        if trials is not None and self._layout.features.n_levels[target]:
+            # A count is usually missing where its denominator is.
+            inputs, trials = sorted({*inputs, *parts[trials].predicting[1:]}), None
         if not np.ptp(self._values[target] if rows is None else self._values[target, rows]):
             inputs = []  # As after a skipped question (C13)
         if inputs and method not in ("nested", "satcat"):

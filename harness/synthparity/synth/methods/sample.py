@@ -20,7 +20,7 @@ class Resample:
 
 def fit(task: Task, rng: np.random.Generator) -> Resample:
     """Keep the fitting rows' values."""
-    return Resample(task.features.values[np.ix_(task.targets, task.fitting_rows(rng))])
+    return Resample(task.features.values[list(task.targets)].take(task.fitting_rows(rng), axis=1))
 
 
 register_method("sample", fit)
