@@ -110,7 +110,8 @@ def findings(study: Details) -> list[str]:
             placed = {key: score for key, score in found["scores"].items() if "place" in score}
             outside = [
                 f"{SCORES[key]} {row['published'][key]:.3f} is {score['place']} our "
-                f"{score['low']:.3f} to {score['high']:.3f} ({score['reached']:.0%} of fits reach it)"
+                f"{score['low']:.3f} to {score['high']:.3f} "
+                f"({score['reached']:.0%} of fits reach it)"
                 for key, score in placed.items()
                 if score["place"] != "within"
             ]
