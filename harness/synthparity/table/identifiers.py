@@ -21,6 +21,7 @@ _CONTACT = re.compile(
     r"|\+?\(?\d{2,4}\)?([ -]\d{2,4}){1,3}[ -]\d{4}|\+\d[\d -]{8,}"  # phone, social security
 )
 _SERIAL = re.compile(r"\D{0,12}\d[\d\W]{2,}\d\w?")
+_AMOUNT = re.compile(r"-?\d{1,2}")
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _WHO = (
     "pat|patient|subj|subject|usubj|participant|person|resp|respondent|case|record|rec|row|study"
@@ -48,6 +49,8 @@ def kind_of_labels(
     sample = [str(levels[position]) for position in used[:: len(used) // 50 + 1]]
     if _share(_CONTACT, sample) > 0.5:
         return "identifier"
+    if 2 * counts.max() > counts.sum() and _share(_AMOUNT, sample) > 0.9 and not _is_named(name):
+        return None  # A small number that few people are asked for, stored as text.
     # The commonest label is left out, as it may be a filler such as "unknown".
     spread = (len(used) - 1) / (counts.sum() - counts.max())
     once = int((counts == 1).sum())
