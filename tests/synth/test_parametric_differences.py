@@ -42,7 +42,8 @@ def test_a4_r_ignores_an_epsilon_alone():
     [
         ("method = 'ipf', ipf.epsilon = 1", "margins"),
         (
-            "method = 'catall', catall.epsilon = 1, catall.noisetype = 'Laplace', catall.rand = FALSE",
+            "method = 'catall', catall.epsilon = 1, catall.noisetype = 'Laplace', "
+            "catall.rand = FALSE",
             "fit",
         ),
     ],

@@ -152,8 +152,8 @@ class _Problem:
                 )
         if lost := sum(table.n_rows for table in tables) - sum(map(len, self._weights)):
             self.notes.append(
-                f"{lost:,} of {sum(table.n_rows for table in tables):,} rows are left out, for a "
-                "missing value, a missing code or a weight of 0."
+                f"{lost:,} of {sum(table.n_rows for table in tables):,} rows in all tables are "
+                "left out, for a missing value, a missing code or a weight of 0."
             )
         variables = {node: variable.on(rows) for node, variable in variables.items()}
         self._matrix = ModelMatrix(formula, variables, formula.intercept)

@@ -112,7 +112,7 @@ def _drawn_error(
     """Draw the error of a logit's coefficients from its normal approximation.
 
     Where classes are separated that is far too wide, and a draw can contradict the data. One that
-    raises the deviance by much more than the approximation says is shortened until it does not (P6).
+    raises the deviance by much more than the approximation says is shortened (P6).
     """
     information = weighted_products(vectors, weights * expit(linear) * expit(-linear))
     precision, axes = np.linalg.eigh(information)
