@@ -4,8 +4,10 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any, TypeVar, cast
 
-from numba import njit
-from numba.core import event
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils, event
+from numba.extending import intrinsic
 
 from synthparity import progress
 
@@ -38,6 +40,23 @@ def merged_kernel(function: F) -> F:
     numba optimizes a kernel again for each level of calls above it, so this saves seconds.
     """
     return cast(F, njit(inline="always", **_OPTIONS)(function))
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """In a kernel, start loading ``array[index]``, or that row of it, into the cache."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        held = context.make_array(signature.args[0])(context, builder, arguments[0])
+        row = context.cast(builder, arguments[1], signature.args[1], types.intp)
+        start = builder.bitcast(held.data, cgutils.voidptr_t)
+        address = builder.gep(start, [builder.mul(row, builder.extract_value(held.strides, 0))])
+        for_reading_data = [cgutils.int32_t(flag) for flag in (0, 3, 1)]
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(hint, [address, *for_reading_data])
+
+    return types.void(array, index), emit
 
 
 class _CompileNotice(event.Listener):

@@ -130,9 +130,13 @@ def test_c1_two_hundred_levels_take_seconds(classes):
 
 
 _RPART = """
-as_frame <- function(cells) as.data.frame(lapply(setNames(seq_along(levels), paste0("v", seq_along(levels))),
-  function(j) if (levels[j]) factor(cells[j, ], 0:(levels[j] - 1), ordered = ordered[j]) else cells[j, ]))
-fit <- rpart::rpart(v1 ~ ., as_frame(old), minbucket = 8, cp = 1e-8, xval = 0)
+as_frame <- function(cells) {
+  frame <- as.data.frame(t(cells))
+  for (j in which(levels > 0))
+    frame[[j]] <- factor(frame[[j]], 0:(levels[j] - 1), ordered = ordered[j])
+  frame
+}
+fit <- rpart::rpart(V1 ~ ., as_frame(old), minbucket = 8, cp = 1e-8, xval = 0)
 new <- rpart:::rpart.matrix(model.frame(delete.response(fit$terms), as_frame(new)))
 number <- as.integer(row.names(fit$frame))
 list(old = number[fit$where], new = number[rpart:::pred.rpart(fit, new)])

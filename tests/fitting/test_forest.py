@@ -39,8 +39,9 @@ def test_with_every_predictor_each_node_takes_the_best_split(problem, breiman, m
         held = tree.rows_of(node)
         best = brute.best_gain(features, predictors, held, subsets=breiman)
         large = len(set(held) if distinct else held) >= minsplit
-        varies = np.ptp(features.values[0, held]) or (breiman and not features.n_levels[0])
-        assert bool(child) == bool(large and varies and best is not None)
+        if np.ptp(features.values[0, held]) or not breiman or features.n_levels[0]:
+            varies = np.ptp(features.values[0, held])
+            assert bool(child) == bool(large and varies and best is not None)
         if child:
             assert brute.gain_of(features, tree, node) == pytest.approx(best, rel=2e-3, abs=1e-6)
 
@@ -63,6 +64,29 @@ def test_a_node_tries_mtry_predictors_at_random(mtry):
     trees = forest_of(features, mtry=mtry, max_depth=1).trees(np.arange(600))
     chosen = [tree.rules[tree.nodes[0, FIRST_RULE], 0] for tree in trees]
     assert chosen.count(3) / 600 == pytest.approx(mtry / 4, abs=0.07)
+
+
+@pytest.mark.parametrize(("breiman", "share"), [(True, 0.5), (False, 0)])
+def test_some_of_randomforests_trees_split_equal_numbers(breiman, share):
+    features = features_of(["smooth"] * 2, 30, seed=3)
+    features.values[0] = 1
+    trees = forest_of(features, breiman=breiman).trees(np.arange(200))
+    assert np.mean([len(tree.nodes) > 1 for tree in trees]) == pytest.approx(share, abs=0.12)
+
+
+@pytest.mark.parametrize(
+    ("y", "classes", "companion"),
+    [([0, 10, 0], 0, 0), ([0, 10, 10], 0, 1), ([0, 1, 0], 2, 2), ([1, 0, 0], 2, 2)],
+)
+def test_an_absent_level_goes_with_the_overall_mean_or_the_last_level(y, classes, companion):
+    level = np.repeat([0, 1, 2], 10)
+    features = Features(
+        np.array([np.take(y, level), level], float), np.array([classes, 4]), np.zeros(2, bool)
+    )
+    tree = one_tree(forest_of(features, breiman=True, max_depth=1))
+    assert len(tree.nodes) == 3
+    absent, present = tree.route(np.array([[0, 0], [3, companion]]))
+    assert absent == present
 
 
 def test_a_split_that_gains_nothing_opens_the_way_to_an_interaction():

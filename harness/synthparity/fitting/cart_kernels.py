@@ -16,7 +16,7 @@ from synthparity.fitting.cart_state import (
     Scratch,
 )
 from synthparity.fitting.tree import ABSENT, CHILD, DEPTH, END, END_RULE, FIRST_RULE, START
-from synthparity.jit import inner_kernel, lean_kernel, merged_kernel
+from synthparity.jit import inner_kernel, lean_kernel, merged_kernel, prefetch
 
 Array = np.ndarray
 
@@ -199,6 +199,7 @@ def _tabulate(
             cells[slot, c] = 0.0
     for i in range(len(rows) if len(cells) else 0):
         row, value, c = rows[i], amount[i], label[i] + _ONE
+        prefetch(codes, rows[min(i + 24, len(rows) - 1)])
         for f in range(codes.shape[1]):
             slot = codes[row, f]
             if width > 1:
@@ -253,10 +254,11 @@ def _partition(
         own, first, second = keys[j][start:], np.uint64(0), np.uint64(0)
         if (own[0] ^ own[n - _ONE]) <= _ROW:
             continue  # A predictor that is constant here is never scanned again.
+        for i in range(n):  # In a loop of their own, these look-ups overlap.
+            own[i] = own[i] & ~_ROW | place[own[i] & _ROW]
         for i in range(n):
-            new = place[own[i] & _ROW]
-            goes, rank = np.uint64(new >= middle), own[i] & ~_ROW
-            own[first] = spare[second] = rank | new
+            own[first] = spare[second] = key = own[i]
+            goes = np.uint64(key & _ROW >= middle)
             first, second = first + _ONE - goes, second + goes
         for i in range(second):
             own[middle + i] = spare[i] - middle

@@ -14,6 +14,9 @@ from synthparity.parallel import in_threads, worker_count
 
 _TREES_PER_WORKER = 4
 _TRIES_FOR_TWO_CLASSES = 30
+# In randomForest, rounding error decides whether a node of equal numbers splits, and leaf sizes
+# weigh the donors. Its leaves come out about as large as when half of the trees split such nodes.
+_JITTERED_TREES = 0.5
 _JITTER = 1e-4  # As a share of the smallest step between values of the target
 
 
@@ -28,7 +31,7 @@ class Forest:
     classify
         Whether the target counts as classes rather than as a number.
     breiman
-        Follow randomForest rather than ranger: split factors into subsets, keep splitting nodes
+        Follow randomForest rather than ranger: split factors into subsets, split some nodes
         whose numbers are all equal, and redraw a sample that has one class.
     """
 
@@ -56,7 +59,7 @@ class Forest:
         )
         jitter = 0.0
         if self.breiman and not self.classify:
-            # randomForest centres the target, and rounding error then splits even equal values.
+            # randomForest centres the target, so an absent level counts as the overall mean.
             y = problem.y[self.rows]
             problem = problem._replace(y=problem.y - y.mean())
             jitter = _JITTER * np.diff(np.unique(y)).min(initial=1)
@@ -71,7 +74,7 @@ class Forest:
             sample = rng.choice(self.rows, self.sample_size, self.replace)
             if not (self.breiman and self.classify) or np.ptp(problem.y[sample]):
                 break
-        if jitter:
+        if jitter and rng.random() < _JITTERED_TREES:
             problem = problem._replace(y=problem.y + jitter * rng.random(len(problem.y)))
         tree, _ = solve(self.features, problem, self.limits, sample, seed)
         if self.max_leaves:

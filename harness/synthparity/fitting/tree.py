@@ -87,12 +87,11 @@ def _route(
             continue
         rule, first, second = nodes[node, FIRST_RULE], np.uint64(0), np.uint64(0)
         values, threshold, table = x[rules[rule, 0]], thresholds[rule], sides[rules[rule, 1] :]
+        for i in range(len(rows)):  # In a loop of their own, these look-ups overlap.
+            value = values[rows[i]]
+            spare[i] = np.int64(value) if threshold != threshold else value >= threshold
         for i in range(len(rows)):
-            row = rows[i]
-            if threshold == threshold:
-                side = table[np.uint64(values[row] >= threshold)]
-            else:
-                side = table[np.uint64(np.int64(values[row]))]
+            row, side = rows[i], table[spare[i]]
             if side == ABSENT:
                 for other in range(rule + 1, nodes[node, END_RULE]):
                     value, cut = x[rules[other, 0], row], thresholds[other]

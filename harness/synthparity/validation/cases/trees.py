@@ -1,5 +1,7 @@
 """Cases for party's trees and for the forests."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -12,6 +14,11 @@ def unordered_clinic() -> pd.DataFrame:
     """Give the clinic with its ordered column last, since R stops on a mix of predictors."""
     table = datasets.clinic()
     return table[[*table.columns.drop("severity"), "severity"]]
+
+
+def small_clinic() -> pd.DataFrame:
+    """Give a part of it, for R's forests are slow."""
+    return unordered_clinic().head(250).drop(columns=["bmi", "outcome"])
 
 
 def follow_up(n: int = 300) -> pd.DataFrame:
@@ -31,9 +38,15 @@ def follow_up(n: int = 300) -> pd.DataFrame:
     )
 
 
-def _clinic(name: str, description: str, method: str, **settings: object) -> Case:
+def _clinic(
+    name: str,
+    description: str,
+    method: str,
+    table: Callable[[], pd.DataFrame] = unordered_clinic,
+    **settings: object,
+) -> Case:
     spec = Spec(method=method, cont_na={"cost": -8}).changed(**settings)
-    return Case(name, f"{description} (simulated)", unordered_clinic, spec)
+    return Case(name, f"{description} (simulated)", table, spec)
 
 
 _RELAPSE = Spec(method={"months": "survctree"}, event={"months": "relapsed"})
@@ -57,6 +70,7 @@ CASES = (
         "rf-options",
         "rf with its sampling and tree sizes changed, and smoothing",
         "rf",
+        small_clinic,
         rf_ntree=4,
         rf_mtry=1,
         rf_nodesize=12,
@@ -68,6 +82,7 @@ CASES = (
         "ranger-proper",
         "ranger with proper, and its sampling and tree sizes changed",
         "ranger",
+        small_clinic,
         proper=True,
         ranger_num_trees=5,
         ranger_min_node_size=15,
