@@ -68,6 +68,7 @@ def test_umap_is_stored_and_drawn_as_a_density():
         ("near_copies = true", "near_copies"),
         ("near_copies = 1%", "not valid TOML"),
         ("format = 2", "format 2"),
+        ("\n", "is empty"),
     ],
 )
 def test_a_bad_policy_file_is_refused(text, words, tmp_path):

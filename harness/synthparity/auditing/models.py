@@ -18,7 +18,8 @@ _MOST_ROWS = 5000
 _FEWEST_ROWS = 20
 _MOST_TERMS = 10
 _CLEAR = 3
-"""Standard errors."""
+_SHARPEST = 20
+"""Effects, in standard errors."""
 _COLLINEAR = 0.7
 _WIDTH = 2 * 1.959964
 _SETTINGS = {
@@ -120,8 +121,9 @@ def _mean(values: np.ndarray) -> tuple[float, float]:
 def interval_overlap(evidence: Evidence, release: Table, target: str) -> Check:
     """Regress the target on its strongest predictors in both tables, and compare the intervals.
 
-    As in R's ``compare.fit``, both intervals have the original's width. It is kept at that of a
-    study of 5,000 rows, or else any large table would fail on differences too small to matter.
+    As in R's ``compare.fit``, both intervals have the original's width. They are no narrower than
+    5,000 rows would give, or than a tenth of the effect either way. Otherwise a large table or a
+    near-certain effect would fail on differences too small to matter.
     """
     terms, correlation, _ = evidence.kept(real_correlations)
     own = [at for at, term in enumerate(terms.terms) if term.column == target and not term.is_gap]
@@ -144,21 +146,22 @@ def interval_overlap(evidence: Evidence, release: Table, target: str) -> Check:
     if min(n, k) < _FEWEST_ROWS + len(real) or len(real) < 2:
         return OVERLAP.not_computed(f"too few rows have `{target}` for a regression.")
     (first, errors), (second, _) = _regression(real), _regression(made)
-    widening, strength = math.sqrt(max(n / _MOST_ROWS, 1)), np.abs(first) / (errors + 1e-9)
+    strength = np.abs(first) / (errors := errors + 1e-9)
     # Any table agrees with the original about a predictor that has no effect.
     clear = strength >= min(_CLEAR, strength.max())
-    apart = (np.abs(second - first) / np.maximum(_WIDTH * widening * errors, 1e-9))[clear]
-    lost = np.minimum(apart, 1)
-    by_chance = np.abs(evidence.rng().normal(0, math.sqrt(1 + n / k), 10_000))
-    usual = np.minimum(by_chance / (_WIDTH * widening), 1)
+    widths = _WIDTH * np.maximum(strength[clear] / _SHARPEST, math.sqrt(max(n / _MOST_ROWS, 1)))
+    apart = (np.abs(second - first) / errors)[clear] / widths
+    lost, noise = np.minimum(apart, 1), math.sqrt(1 + n / k)
+    usual = np.minimum(np.abs(evidence.rng().normal(0, noise, (10_000, 1))) / widths, 1)
     loss, yardstick = float(lost.mean()), float(usual.mean())
     words = (
         f"In a regression of `{target}`, the release's 95% intervals for the {len(lost)} clearest "
         f"effects overlap the original's by {1 - loss:.0%} on average; a real sample's would by "
         f"{1 - yardstick:.0%}."
     )
-    doubtful = np.count_nonzero(apart < 1 + _CLEAR * math.sqrt(1 + n / k) / (_WIDTH * widening))
-    gap = Gap(loss, float(usual.std() * math.sqrt(doubtful) / len(lost)), words, ceiling=loss)
+    doubtful = apart < 1 + _CLEAR * noise / widths
+    error = float(np.linalg.norm(usual.std(axis=0)[doubtful]) / len(lost))
+    gap = Gap(loss, error, words, ceiling=loss)
     limit = yardstick + evidence.policy.overlap_loss
     return OVERLAP.judge([gap], limit, fixed=True, yardstick=yardstick)
 

@@ -84,4 +84,6 @@ def as_policy(policy: Policy | str | Path | None) -> Policy:
         raise InputError(f"`policy` must be a Policy or a path, not {type(policy).__name__}.")
     if not (path := Path(policy).expanduser()).is_file():
         raise InputError(f"There is no policy file {path}.")
+    if not path.read_bytes().strip():  # A failed export must not quietly mean the defaults.
+        raise InputError(f"{path} is empty. Write its settings, or give no policy.")
     return read_settings(path, Policy, FORMAT)
