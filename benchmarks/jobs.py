@@ -228,7 +228,7 @@ def _commands() -> Iterator[Job]:
     yield job((million := "drawing 1 million rows"), MIXED, f"{synth} --rows 1000000")
     yield job("drawing 10 million rows", MIXED, f"{synth} --rows 10000000", grown=million)
     yield job("synth --engine r, WDBC", "wdbc", f"{synth} --engine r")
-    yield job("init, 10,000 x 20", MIXED, "init original.csv --out spec.toml --force")
+    yield job("init, 10,000 x 20", MIXED, "init original.csv")
     yield job("doctor", "wdbc", "doctor")
     yield job("validate", "wdbc", "validate")
     yield job("record --case sample", "wdbc", "record --case sample")
