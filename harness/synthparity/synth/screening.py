@@ -21,8 +21,7 @@ class Screen:
         products = scaled @ scaled.T
         length = np.sqrt(np.where(self._varies, products.diagonal(), 1))
         self._correlation = products / length / length[:, None]
-        # No subset is worse conditioned than the whole, so this usually answers for every step.
-        self._all_sound = self._is_sound(np.flatnonzero(self._varies).tolist())
+        self._sound: set[int] = set()
 
     def __call__(
         self, response: int | None, predictors: Sequence[int]
@@ -37,14 +36,17 @@ class Screen:
             for j in varying
             if response is None or self._correlation[response, j] < _SAME_AS_RESPONSE
         ]
-        while not (self._all_sound or self._is_sound(kept)):
+        while not self._is_sound(kept):
             loadings = np.abs(np.linalg.eigh(self._correlation[np.ix_(kept, kept)])[1][:, 0])
             # Twins load equally; rounding must not pick between them.
             del kept[int(np.argmax(loadings >= loadings.max() * (1 - 1e-9)))]
         return kept, sorted(set(varying) - set(kept))
 
     def _is_sound(self, variables: list[int]) -> bool:
-        if len(variables) < 2:
+        # No subset is worse conditioned than the whole, so one large set answers for many steps.
+        if len(variables) < 2 or self._sound.issuperset(variables):
             return True
         eigenvalues = np.linalg.eigvalsh(self._correlation[np.ix_(variables, variables)])
-        return bool(eigenvalues[0] >= _EIGENVALUE_RATIO * eigenvalues[-1])
+        if is_sound := bool(eigenvalues[0] >= _EIGENVALUE_RATIO * eigenvalues[-1]):
+            self._sound = set(variables)
+        return is_sound

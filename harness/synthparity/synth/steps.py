@@ -64,18 +64,20 @@ class Stages:
         self._spec, self._layout, self._choices = spec, layout, choices
         self._requirements, self._ruled, self._smoothers = requirements, ruled, smoothers
         self._values = layout.features.values
+        self._options: dict[str, object] = {}
 
     def in_order(self) -> tuple[Stage, ...]:
         """Give a stage for each synthesized column."""
         stages = []
-        for name in self._choices.visited:
+        # From the last, whose predictors include most of the others', which saves screening those.
+        for name in reversed(self._choices.visited):
+            if name in self._spec.event:
+                stages.append(Stage(self._spec.event[name], ()))
             if self._choices.methods[name]:
                 derive = self._requirements.formulas.get(name) or self._choices.relations.get(name)
                 rules = self._requirements.rules.get(name)
                 stages.append(Stage(name, tuple(self._steps(name)), derive, rules))
-            if name in self._spec.event:
-                stages.append(Stage(self._spec.event[name], ()))
-        return tuple(stages)
+        return tuple(reversed(stages))
 
     def _steps(self, name: str) -> list[Step]:
         choices, parts = self._choices, self._layout.parts[name]
@@ -191,8 +193,9 @@ class Stages:
         denominator: int | None = None,
     ) -> Task:
         layout, spec = self._layout, self._spec
-        options = find_method(method).options(**spec.options.get(method, {}))
-        given = (targets, tuple(inputs), rows, options, spec.proper, denominator)
+        if method not in self._options:
+            self._options[method] = find_method(method).options(**spec.options.get(method, {}))
+        given = (targets, tuple(inputs), rows, self._options[method], spec.proper, denominator)
         return Task(layout.features, layout.variables, *given)
 
     @cached_property
