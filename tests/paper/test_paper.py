@@ -9,9 +9,10 @@ from synthparity import InputError, embed, reproduce_paper, write_table
 from synthparity.cli import run
 from synthparity.measures.embedding import Embedding
 from synthparity.measures.marginals import ks_test
+from synthparity.measures.result import plain
 from synthparity.paper import classifiers, columns, published, releases
 from synthparity.paper.experiments import cohort_study, wdbc_study
-from synthparity.paper.run import findings
+from synthparity.paper.run import Run, findings
 from synthparity.paper.spread import spread
 from synthparity.report import paper_figures
 from synthparity.shipped import REFERENCES
@@ -63,17 +64,22 @@ def test_the_command_gives_every_table_from_recorded_outputs(tmp_path, capsys, m
     assert page.count("<img") == 6
 
 
-def test_a_dipp_file_gets_published_numbers_and_shows_no_person(tmp_path):
+def test_dipp_gets_published_numbers_and_shows_no_person():
+    dipp = plain(Run(2, 2, 0, None, False).study(cohort_study(dipp_like(120)), with_r=False))
+    assert all(row["published"] for row in dipp["table_2"] + dipp["table_3"] + dipp["tests"])
+    assert len(findings(dipp)) == 5
+    for secret in ("SECRET", "98765,", "98765.0"):
+        assert secret not in json.dumps(dipp)
+    assert max(dipp["frequencies"][1]["cuts"]) < 6000
+
+
+@pytest.mark.slow
+def test_the_command_takes_a_dipp_file_without_r(tmp_path):
     write_table(dipp_like(), tmp_path / "dipp.csv")
     result, page = run_paper(tmp_path, "--dipp", str(tmp_path / "dipp.csv"), "--r", "recorded")
-    dipp = result["studies"][1]
-    assert all(row["published"] for row in dipp["table_2"] + dipp["table_3"] + dipp["tests"])
-    assert set(dipp["table_3"][0]["engines"]) == {"python"}
+    assert set(result["studies"][1]["table_3"][0]["engines"]) == {"python"}
     assert "Only Python ran" in page
     assert "Simulated" not in page
-    for secret in ("SECRET", "98765,", "98765.0"):
-        assert secret not in json.dumps(result)
-    assert max(dipp["frequencies"][1]["cuts"]) < 6000
 
 
 def test_dipp_is_mapped_as_a_density_and_public_data_as_points(monkeypatch):

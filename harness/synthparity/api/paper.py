@@ -113,7 +113,7 @@ def embed(
     --------
     >>> from sklearn.datasets import load_iris
     >>> real = load_iris(as_frame=True).frame
-    >>> embed(real, real[::2], "target").density().shape  # doctest: +SKIP
+    >>> embed(real, real[::2], "target").density(20).shape  # doctest: +SKIP
     (2, 20, 20)
     """
     return embedding.embed(

@@ -44,11 +44,13 @@ class Embedding(Result):
     rows: tuple[np.ndarray, ...] = field(metadata={"json": False})
     columns: tuple[str, ...]
 
-    def density(self, bins: int = 20, min_count: int = FEWEST_PEOPLE) -> np.ndarray:
+    def density(self, bins: int | None = None, min_count: int = FEWEST_PEOPLE) -> np.ndarray:
         """Give each table's share of rows per cell, of shape (tables, x, y).
 
-        A cell of fewer than ``min_count`` rows is zero, in every table.
+        A cell of fewer than ``min_count`` rows is zero, in every table. By default the grid is
+        coarse enough that most rows lie in fuller cells.
         """
+        bins = bins or int(np.clip(np.sqrt(min(map(len, self.rows)) / 5), 3, 20))
         edges = np.linspace(0, 1, bins + 1)
         counts = np.array([np.histogramdd(own, (edges, edges))[0] for own in self.points])
         return np.where(counts < min_count, 0, counts) / counts.sum(axis=(1, 2), keepdims=True)
