@@ -233,9 +233,8 @@ def test_p3_a_regression_on_few_rows_keeps_its_noise(proper):
 
 
 @live
-def test_p3_r_fails_on_few_rows():
-    with pytest.raises(RError):
-        in_r(more_predictors_than_rows(), "norm")
+def test_p3_r_gives_empty_columns_on_few_rows():
+    assert np.isnan(in_r(more_predictors_than_rows(), "norm")["v15"]).all()
 
 
 def test_p4_proper_satcat_has_a_donor_in_every_group():

@@ -105,7 +105,8 @@ def _scale_to(table: np.ndarray, axes: tuple[int, ...], target: np.ndarray) -> N
 
 def _block(task: Task, rng: np.random.Generator) -> tuple[tuple[int, ...], np.ndarray]:
     shape = tuple(task.variables[j].n_levels for j in task.targets)
-    return shape, task.features.values[np.ix_(task.targets, task.fitting_rows(rng))].astype(np.intp)
+    values = task.features.values[list(task.targets)]
+    return shape, values.take(task.fitting_rows(rng), axis=1).astype(np.intp)
 
 
 def _axis(task: Task, name: str, option: str) -> int:

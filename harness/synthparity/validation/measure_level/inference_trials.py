@@ -19,7 +19,7 @@ from synthparity.validation.measure_level.trial import (
 )
 
 _CLIMBED = ("multinom", "polr")
-_RULES = {
+_RULES: dict[str, dict[str, Any]] = {
     "expected": {},
     "population": {"population_inference": True},
     "between": {"population_inference": True, "incomplete": True},

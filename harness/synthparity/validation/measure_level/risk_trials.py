@@ -30,7 +30,7 @@ def trials() -> Iterator[Trial]:
     grouped = Options(ngroups={"age": 8, "income": 3})
     in_r: dict[str, Any] = {"ngroups_keys": [0, 8, 0], "ngroups_target": 3}
     yield _disclosure("three_smaller", "grouped numbers", _WITH_AGE, "income", grouped, in_r)
-    exclusions = {
+    exclusions: dict[str, tuple[Options, dict[str, Any]]] = {
         "a level left out": (
             Options(not_levels={"smokes": ["no"]}),
             {"not.targetlev": neutral_level(0)},
