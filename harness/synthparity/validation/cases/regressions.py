@@ -99,7 +99,7 @@ CASES = (
         _LOGISTIC.changed(proper=True),
     ),
     Case(
-        "default-method",
+        "other-defaults",
         "parametric with other default methods (simulated)",
         doses,
         Spec(method="parametric", default_method=("norm", "polyreg", "polr", "polyreg")),

@@ -68,9 +68,9 @@ FAULTS = (
         misconfigured(proper=False),
     ),
     Fault(
-        "ignored-default-method",
+        "usual-defaults",
         "`default_method` has no effect",
-        "default-method",
+        "other-defaults",
         misconfigured(default_method=Spec().default_method),
     ),
 )
