@@ -100,6 +100,17 @@ def test_orders_sums_and_skips_hold_once_enforced():
     assert broken(spec) == set()
 
 
+def test_a_date_is_computed_from_a_stay_and_not_the_stay_from_two_dates():
+    original = clinic(300)
+    original["stay"] = (original["left"] - original["admitted"]).dt.days
+    table = encode(original)
+    (total,) = (relation for relation in find_relations(table) if isinstance(relation, Sum))
+    assert enforcing(Spec(), total, table).method["stay"].startswith("~")
+    made = syn(original, enforcing(Spec(), total, table, reorder=True), seed=1).tables[0]
+    assert ((made["left"] - made["admitted"]).dt.days == made["stay"]).all()
+    assert made["stay"].between(0, 59).all()
+
+
 TEXT = st.text(st.sampled_from("aZ `\"'\\|&!()~é.-"), min_size=1, max_size=6).map("x{}y".format)
 
 

@@ -58,7 +58,7 @@ def check_out(out: Path, inputs: Inputs, same: Record | None = None) -> None:
         check_target(out / name, inputs)
     earlier = read_record(out / OWNER) if (out / OWNER / NAME).exists() else None
     present = {path.name for path in (out / SHARE).glob("*")}
-    if earlier and same and earlier.share == same.share and present <= set(same.share):
+    if same and earlier == same and present <= set(same.share):
         return
     if present or (earlier.shared if earlier else any((out / OWNER).glob("*"))):
         raise InputError(

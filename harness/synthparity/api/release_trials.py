@@ -50,12 +50,13 @@ def draw(original: pd.DataFrame, spec: Spec, evidence: Evidence, most_draws: int
     the next seed is taken, and nothing is thereby hidden from the audit.
     """
     enforced: list[Relation] = []
+    reorder = spec.visit_sequence is None
     for rounds_left in reversed(range(_MENDING_ROUNDS)):
         fitted = Synthesizer(spec).fit(original)
         frames, releases = _sample(fitted, evidence, spec.seed)
         relations = evidence.kept(real_relations) if rounds_left else []
         for relation in often_broken(relations, releases[0], spec, evidence.policy.invalid_rows):
-            if (mended := enforcing(spec, relation, evidence.original)) != spec:
+            if (mended := enforcing(spec, relation, evidence.original, reorder)) != spec:
                 spec = mended
                 enforced.append(relation)
         if spec == fitted.spec:

@@ -36,6 +36,7 @@ from synthparity.table.files import as_frame
 FORMAT = 1
 
 _MOST_DRAWS = 20
+_MOST_CLOSEST = 3
 
 
 def release(
@@ -224,8 +225,10 @@ def _finals(
     """Refit and audit the finalists in turn, until one passes."""
     if (obstacle := tried[0].obstacle) is not None:
         raise InputError(obstacle)
-    finals = []
-    for number, entry in enumerate(finalists(tried)):
+    hopeful, finals = finalists(tried), []
+    # With no hope of a pass, the owner should still get a review to decide on, if there is one.
+    closest = [entry for entry in tried if entry.verdict == "review"][:_MOST_CLOSEST] or tried[:1]
+    for number, entry in enumerate(hopeful or closest):
         drawn, folder = draw(frame, entry.spec, evidence, _MOST_DRAWS), scratch / f"final-{number}"
         paths = folders.write_share(folder, drawn.frames, drawn.spec, drawn.plan, file_type)
         read = [folders.read_back(path, drawn.frames[0], drawn.spec) for path in paths]
@@ -240,7 +243,7 @@ def _finals(
             spec=scratch / OWNER / SPEC,
         )
         finals.append(_Final(entry, drawn, folder, outcome))
-        if outcome.verdict == "pass":
+        if outcome.verdict == "pass" or (outcome.verdict == "review" and not hopeful):
             break
     return finals
 

@@ -44,14 +44,13 @@ def first_round() -> list[Candidate]:
 
 def around(best: Candidate) -> list[Candidate]:
     """Vary the best candidate so far in each other respect."""
-    size = best.minbucket
-    smaller = max(3 * size // 4, _LEAVES[0])
+    smaller, half = (max(quarters * best.minbucket // 4, _LEAVES[0]) for quarters in (3, 2))
     return [
         replace(best, minbucket=smaller),
         replace(best, reordered=True),
         replace(best, smoothed=True),
-        replace(best, smoothed=True, minbucket=max(size // 2, _LEAVES[0])),
-        Candidate("ctree", smaller),
+        replace(best, smoothed=True, minbucket=half),
+        Candidate("ctree", half),
     ]
 
 
@@ -59,7 +58,7 @@ def between(best: Candidate) -> list[Candidate]:
     """Give finer steps, for when the room between too risky and too coarse is narrow."""
     size = best.minbucket
     larger = (replace(best, minbucket=round(factor * size)) for factor in (1.25, 1.5))
-    return [*larger, Candidate("ctree"), Candidate("ctree", size, reordered=True)]
+    return [*larger, Candidate("ctree", size), Candidate("ctree", 2 * size)]
 
 
 def last_resorts(best: Candidate) -> list[Candidate]:

@@ -111,10 +111,11 @@ def finalists(tried: Sequence[Tried]) -> list[Tried]:
 
     The clear ones come first. A doubt about utility rests on one draw from fewer rows, so a safe
     candidate with such a doubt or two goes before one that is only narrowly safe.
+    There may be none.
     """
     safe = [e for e in tried if e.is_safe and len(e.open_checks) <= _MOST_DOUBTS]
     narrow = [entry for entry in tried if entry.verdict == "pass" and not entry.is_safe]
-    return [*safe[:_MOST_SAFE_FINALISTS], *narrow[:_MOST_NARROW_FINALISTS]] or [tried[0]]
+    return [*safe[:_MOST_SAFE_FINALISTS], *narrow[:_MOST_NARROW_FINALISTS]]
 
 
 def search(choices: Choices, judge: Judge) -> list[Tried]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from synthparity.auditing.relations import Cells, Condition, Order, Relation, Sum
 from synthparity.spec import Spec
-from synthparity.spec.columns import asked_methods, is_passive, missing_codes, turns
+from synthparity.spec.columns import JOINT, asked_methods, is_passive, missing_codes, visit_sequence
 from synthparity.spec.syntax import quote_name, quote_value
 from synthparity.table import Table
 
@@ -27,13 +27,14 @@ def often_broken(
     ]
 
 
-def enforcing(spec: Spec, relation: Relation, original: Table) -> Spec:
+def enforcing(spec: Spec, relation: Relation, original: Table, reorder: bool = False) -> Spec:
     """Give the Spec with a passive formula for a sum, or a constraint for another relation.
 
-    It is unchanged where no column of a sum can be computed from the others.
+    It is unchanged where no column of a sum can be computed from the others. With ``reorder``, that
+    column may be visited later than the Spec says.
     """
     if isinstance(relation, Sum):
-        return _deriving(spec, relation, original)
+        return _deriving(spec, relation, original, reorder)
     if isinstance(relation, Order):
         return _with(spec, f"{quote_name(relation.low)} <= {quote_name(relation.high)}")
     codes = missing_codes(spec, original.schema)
@@ -60,19 +61,40 @@ def _condition(condition: Condition, original: Table, codes: Sequence[float]) ->
     return f"!{missing} & {name} {condition.test} {quote_value(value)}"
 
 
-def _deriving(spec: Spec, relation: Sum, original: Table) -> Spec:
-    """Compute the sum's last column from the others, as drawn values would hardly ever add up."""
+def _derivable(spec: Spec, relation: Sum, original: Table, reorder: bool) -> str | None:
+    """Choose the column of a sum to compute, preferring one that varies much.
+
+    A short stay computed from two drawn dates would be all noise; a date from the stay is not.
+    """
+    schema, cells = original.schema, Cells(original, spec.cont_na)
+    methods, unknown = asked_methods(spec, schema), np.isnan(relation.excess(cells))
+    visited = [name for name in visit_sequence(spec, schema) if name in relation.columns]
+    if len(visited) < len(relation.columns):
+        return None
+    used = {name for where, _, name in spec.mentions(schema.names) if where != "constraints"}
+    spread = {name: cells.of[name][~unknown].std() for name in visited}
+    free = [
+        name
+        for name in visited
+        if name == visited[-1] or (reorder and name not in used and not spec.predictor_matrix)
+        if methods[name] not in ("", *JOINT) and not is_passive(methods[name])
+        if name not in (*spec.rules, *spec.denom, *spec.event, *spec.strata)
+        if (np.isnan(original[name]) == unknown).all()
+    ]
+    return max(reversed(free), key=lambda n: 2 * spread[n] >= max(spread.values()), default=None)
+
+
+def _deriving(spec: Spec, relation: Sum, original: Table, reorder: bool) -> Spec:
+    """Compute one column of a sum from the others, as drawn values would hardly ever add up."""
+    if (last := _derivable(spec, relation, original, reorder)) is None:
+        return spec
     schema = original.schema
     signs = {relation.total: -1} | dict.fromkeys(relation.added, 1)
     signs |= dict.fromkeys(relation.subtracted, -1)
-    turn = turns(spec, schema)
-    last = max(signs, key=lambda name: turn.get(name, -1))
-    asked = asked_methods(spec, schema)[last]
-    cells = Cells(original, spec.cont_na)
-    is_set = last in (*spec.rules, *spec.denom, *spec.event, *spec.event.values(), *spec.strata)
-    has_own_gaps = (np.isnan(relation.excess(cells)) != np.isnan(original[last])).any()
-    if not asked or is_passive(asked) or is_set or has_own_gaps:
-        return spec
+    order = list(visit_sequence(spec, schema))
+    if (place := max(map(order.index, signs))) != order.index(last):
+        order.remove(last)
+        spec = spec.changed(visit_sequence=(*order[:place], last, *order[place:]))
     terms = [(sign, quote_name(name)) for name, sign in signs.items() if name != last]
     if relation.offset:
         terms.append((1 if relation.offset > 0 else -1, repr(abs(relation.offset))))
@@ -84,5 +106,5 @@ def _deriving(spec: Spec, relation: Sum, original: Table) -> Spec:
     spec = spec.changed(method={**methods, last: f"~I({text.removeprefix('+ ')})"})
     if isinstance(spec.smoothing, dict):
         spec = spec.changed(smoothing={n: s for n, s in spec.smoothing.items() if n != last})
-    is_amount = schema[last].kind == "numeric" and np.nanmin(cells.of[last]) >= 0
+    is_amount = schema[last].kind == "numeric" and np.nanmin(original[last]) >= 0
     return _with(spec, f"{quote_name(last)} >= 0") if is_amount else spec
