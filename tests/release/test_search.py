@@ -104,11 +104,21 @@ def test_a_date_is_computed_from_a_stay_and_not_the_stay_from_two_dates():
     original = clinic(300)
     original["stay"] = (original["left"] - original["admitted"]).dt.days
     table = encode(original)
-    (total,) = (relation for relation in find_relations(table) if isinstance(relation, Sum))
+    total = Sum("stay", ("left",), ("admitted",), 0.0, 0.0)
     assert enforcing(Spec(), total, table).method["stay"].startswith("~")
     made = syn(original, enforcing(Spec(), total, table, reorder=True), seed=1).tables[0]
     assert ((made["left"] - made["admitted"]).dt.days == made["stay"]).all()
     assert made["stay"].between(0, 59).all()
+
+
+def test_an_order_leaves_the_earlier_columns_distribution_alone():
+    first, second = np.sort(np.random.default_rng(0).integers(0, 20, (2, 2000)), axis=0)
+    original = pd.DataFrame({"first": first, "second": second})
+    arguments = {"method": "sample", "k": 10_000, "seed": 1}
+    loose = syn(original, **arguments).tables[0].query("first <= second")
+    made = syn(original, constraints="first <= second", **arguments).tables[0]
+    assert first.mean() - loose["first"].mean() > 0.5
+    assert abs(first.mean() - made["first"].mean()) < 0.2
 
 
 TEXT = st.text(st.sampled_from("aZ `\"'\\|&!()~é.-"), min_size=1, max_size=6).map("x{}y".format)

@@ -14,6 +14,8 @@ from synthparity.synth.methods import Fitted, find_method
 from synthparity.synth.planning import Program, Step, Stratum, make_program
 from synthparity.table import Schema, Table
 
+_RETRIES = 8
+
 
 def child_seed(seed: np.random.SeedSequence, number: int) -> np.random.SeedSequence:
     """Give an independent seed. Unlike ``spawn``, asking twice gives the same one."""
@@ -54,14 +56,14 @@ class PythonModel:
         strata, real = self.program.strata, self.program.real
         check_rows(real, k, self._sizes.sum())
         if len(strata) == 1:
-            return _draw_stratum(strata[0], real, fits, k, rng)
+            return _draw_stratum(strata[0], self.program, fits, k, rng)
         places = [stratum.rows for stratum in strata]
         if not real:
             sizes = rng.multinomial(k, self._sizes / self._sizes.sum())
             places = np.split(rng.permutation(k), sizes.cumsum()[:-1])
         cells = np.empty((len(self._schema), k))
         for stratum, rows in zip(strata, places, strict=True):
-            cells[:, rows] = _draw_stratum(stratum, real, fits, len(rows), rng).values
+            cells[:, rows] = _draw_stratum(stratum, self.program, fits, len(rows), rng).values
         return Table(self._schema, cells)
 
 
@@ -72,7 +74,7 @@ def fit_python(original: Table, spec: Spec) -> PythonModel:
 
 def _draw_stratum(
     stratum: Stratum,
-    real: tuple[str, ...],
+    program: Program,
     fits: Mapping[Step, Fitted],
     k: int,
     rng: np.random.Generator,
@@ -80,7 +82,8 @@ def _draw_stratum(
     layout, original = stratum.layout, stratum.original
     table = Table(original.schema, np.full((len(original.schema), k), np.nan))
     values = np.zeros((len(layout.variables), k))
-    for name in real:
+    drawn, terms = set(program.real), program.requirements.constraints.values()
+    for name in program.real:
         table[name][:] = original[name]
         variables = list(layout.parts[name].predicting)
         values[variables] = layout.features.values[variables]
@@ -93,6 +96,15 @@ def _draw_stratum(
                 wanted = ~ruled if wanted is None else wanted & ~ruled
             _draw_step(step, fits[step], values, wanted, rng)
         cells[:] = layout.cells(name, values)
+        drawn.add(name)
+        due = [term for term in terms if name in term.columns and drawn.issuperset(term.columns)]
+        # Drawing only this cell again keeps the earlier columns' distribution; a new row would not.
+        retry = due and stage.steps and not stage.derive and len(step.task.targets) == 1
+        for _ in range(_RETRIES if retry and not step.smoother else 0):
+            if not (broken := np.any([term(table) == 0 for term in due], axis=0)).any():
+                break
+            _draw_step(step, fits[step], values, broken if wanted is None else broken & wanted, rng)
+            cells[:] = layout.cells(name, values)
         if stage.derive:
             derived = layout.is_ordinary(name, values) if stage.steps else slice(None)
             cells[derived] = stage.derive(table)[derived]
