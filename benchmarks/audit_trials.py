@@ -56,9 +56,11 @@ def named(outcome: Outcome, verdict: str) -> list[str]:
 
 
 def flipped(good: Frame) -> Frame:
-    """Reverse the ranks of one column of the most correlated pair, keeping its values."""
-    strength = good[measurements(good)].corr("spearman").abs().replace(1, 0)
-    name = strength.max().idxmax()
+    """Reverse the ranks of the number that is most strongly tied to another column."""
+    numbers = measurements(good)
+    few = [name for name, cells in good.items() if cells.nunique() <= 10]
+    terms = pd.get_dummies(good[[*numbers, *few]], columns=few).rank()
+    name = terms.corr()[numbers].abs().replace(1, 0).max().idxmax()
     cells = good[name].dropna().sort_values(kind="stable")
     return good.assign(**{name: pd.Series(cells.to_numpy()[::-1], cells.index)})
 

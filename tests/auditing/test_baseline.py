@@ -6,6 +6,9 @@ import pytest
 
 from auditing.clinic import check, clinic, judged
 from synthparity import InputError, syn
+from synthparity.auditing.baseline import against, read_baseline
+from synthparity.auditing.judging import Gap, Question
+from synthparity.verdict import result_of
 
 REAL = clinic()
 FIRST, *RESEEDED = syn(REAL, m=25, seed=1).tables
@@ -65,6 +68,7 @@ DAMAGE = {
     "no checks": lambda result: {**result, "checks": []},
     "a list": lambda result: [result],
     "endless error": lambda r: {**r, "checks": [{**r["checks"][0], "error": float("inf")}]},
+    "lost figure": lambda r: {**r, "checks": [{**r["checks"][0], "value": None}]},
     "text for a figure": lambda r: {**r, "checks": [{**r["checks"][0], "value": "low"}]},
 }
 
@@ -74,3 +78,12 @@ def test_a_damaged_baseline_is_refused(accepted, damage, tmp_path):
     (path := tmp_path / "result.json").write_text(json.dumps(DAMAGE[damage](accepted.result)))
     with pytest.raises(InputError, match="not an audit's result"):
         judged(FIRST, baseline=path)
+
+
+def test_a_figure_keeps_its_scale_when_its_verdict_changes():
+    question = Question("relations", "validity", "share", "remedy")
+    before, after = (question.judge([Gap(size, 0.03, "", slack=25)], 0.01) for size in (0.05, 0.13))
+    assert (before.verdict, after.verdict) == ("pass", "fail")
+    about = {"columns": [], "target": None, "keys": [], "rows": {"releases": [1500]}}
+    stored = read_baseline(result_of("audit", 1, [before], **about))
+    assert against(stored, [after]).verdict == "pass"

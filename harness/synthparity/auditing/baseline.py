@@ -5,9 +5,9 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from scipy.special import ndtr, stdtrit
 
 from synthparity.auditing.evidence import Evidence
@@ -40,7 +40,14 @@ class _Figures(_Stored):
     value: float | None
     error: Spread | None
     spread: Spread | None = None
+    tracked: tuple[float, Spread] | None = None
     by_column: dict[str, tuple[float, Spread]] = {}
+
+    @model_validator(mode="after")
+    def _whole(self) -> Self:
+        if (self.value is None) != (self.error is None):
+            raise ValueError("a figure comes with its error.")
+        return self
 
 
 class _Rows(_Stored):
@@ -144,15 +151,13 @@ def against(baseline: Baseline, checks: Sequence[Check]) -> Check:
 def _moves(old: _Figures, new: _Figures, seeds: int) -> Iterator[Move]:
     shared = [name for name in old.by_column if name in new.by_column]
     z = critical(1 + len(shared))
-    noise = math.hypot(old.error or 0, new.error or 0)
-    allowed = z * noise
+    (was, first), (now, second) = (f.tracked or (f.value or 0, f.error or 0) for f in (old, new))
+    allowed = z * math.hypot(first, second)
     if old.spread is not None and seeds >= _FEWEST_SEEDS:
         # A few seeds may agree by luck, so their spread is trusted only down to half the error.
         over_seeds = stdtrit(seeds - 1, ndtr(critical(1))) * math.sqrt(2) * old.spread
         allowed = max(over_seeds, allowed / 2)
-    rises: list[tuple[str | None, float, float, float]] = [
-        (None, old.value or 0, new.value or 0, allowed)
-    ]
+    rises: list[tuple[str | None, float, float, float]] = [(None, was, now, allowed)]
     for name in shared:
         (before, first), (after, second) = old.by_column[name], new.by_column[name]
         rises.append((name, before, after, z * math.hypot(first, second)))

@@ -206,7 +206,7 @@ def _judged(
     levels = [(found.found, chance.found, spare, evidence.policy.chance_multiple, "")]
     for count, usual, (_, extra) in zip(found.telling, chance.telling, _TELLING, strict=False):
         levels.append((count, usual, min(extra, spare), 2, " that is unlike any other"))
-    checks = []
+    checks, tracked = [], [found.found, (found.found + 1) ** 0.5]
     for count, usual, allowed, multiple, which in levels:
         expected = usual * found.rows / chance.rows
         limit = multiple * expected + allowed
@@ -221,5 +221,6 @@ def _judged(
             f"{expected:,.0f}."
         )
         figures = {"value": count, "interval": [count, count], "error": (count + 1) ** 0.5}
-        checks.append(question.answer(verdict, words, **figures, yardstick=expected, limit=limit))
+        more = {"yardstick": expected, "limit": limit, "tracked": tracked}
+        checks.append(question.answer(verdict, words, **figures, **more))
     return worst_check(checks)

@@ -136,6 +136,8 @@ class Question:
             "limit": origin + limit,
             "error": float(gap.error / scale),
             "columns": columns,
+            # A failure is shown on its own rows; a baseline needs one scale whatever the verdict.
+            "tracked": _tracked(max(gaps, key=lambda gap: gap.size / gap.slack), origin),
             "by_column": _by_column(gaps),
         }
         return self.answer(verdict, words, **{**numbers, **figures})
@@ -165,7 +167,7 @@ def worst_release(checks: Sequence[Check]) -> Check:
         (check for check in checks if check.verdict == verdict),
         key=lambda check: check.figures["value"] or 0,
     )
-    values = [check.figures["value"] for check in checks]
+    values = [check.figures.get("tracked", [check.figures["value"]])[0] for check in checks]
     if len(checks) == 1 or None in values:
         return chosen
     more = {"release": checks.index(chosen) + 1, "spread": float(np.std(values, ddof=1))}
@@ -195,7 +197,8 @@ def _by_column(gaps: Sequence[Gap]) -> dict[str, list[float]]:
     for gap in sorted(gaps, key=lambda gap: -gap.size / gap.slack):
         for name in gap.columns:
             found.setdefault(name, gap)
-    return {
-        name: [float(gap.size / gap.slack), float(gap.error / gap.slack)]
-        for name, gap in found.items()
-    }
+    return {name: _tracked(gap) for name, gap in found.items()}
+
+
+def _tracked(gap: Gap, origin: float = 0.0) -> list[float]:
+    return [float(origin + gap.size / gap.slack), float(gap.error / gap.slack)]
