@@ -6,9 +6,10 @@ import pytest
 
 from synth.parametric_tables import correlation, in_r, ours, related, two_decimals
 from synthparity.errors import RError
-from synthparity.rbridge import fit_r
+from synthparity.rbridge import evaluate, fit_r
 from synthparity.spec import Spec
 from synthparity.synth.engine import fit_python
+from synthparity.synth.methods.forests import fit_ranger
 from synthparity.table import encode
 from synthparity.validation.datasets import clinic
 
@@ -119,6 +120,32 @@ def test_t2_ordered_and_other_predictors_mix(method):
 def test_t2_r_stops_on_a_mix(method):
     with pytest.raises(RError, match="comparison of these types"):
         in_r(clinic()[["severity", "ward", "age"]], method, ranger_num_trees=1)
+
+
+def three_classes():
+    """Give a table, and its best cut that leaves 25 rows on each side."""
+    x, y = np.arange(100) / 2, np.random.default_rng(0).integers(3, size=100)
+
+    def purity(size):
+        return sum((np.bincount(side) ** 2).sum() / len(side) for side in (y[:size], y[size:]))
+
+    return pd.DataFrame({"x": x, "y": pd.Categorical(y)}), x[max(range(25, 76), key=purity)] - 0.25
+
+
+def test_t3_min_bucket_only_rules_out_small_leaves():
+    table, best = three_classes()
+    options = {"num_trees": 1, "min_bucket": 25, "replace": False, "sample_fraction": 1}
+    model = fit_python(encode(table), Spec(method="ranger", options={"ranger": options}))
+    (tree,) = fit_ranger(model.program.steps[-1].task, np.random.default_rng(0)).kept
+    assert tree.thresholds[0] == pytest.approx(best)
+
+
+@live
+def test_t3_r_misses_the_best_cut_with_min_bucket():
+    table, best = three_classes()
+    code = """ranger::treeInfo(ranger::ranger(x = d[1], y = d[[2]], num.trees = 1, min.bucket = 25,
+      replace = FALSE, sample.fraction = 1, num.threads = 1))$splitval[1]"""
+    assert abs(evaluate(code, d=encode(table)) - best) > 5
 
 
 def tiny_predictor():

@@ -86,15 +86,14 @@ CASES = (
         proper=True,
         ranger_num_trees=5,
         ranger_min_node_size=15,
-        ranger_min_bucket=4,
         ranger_max_depth=6,
         ranger_sample_fraction=0.7,
     ),
     Case("survctree", "survctree on censored times (simulated)", follow_up, _RELAPSE),
     Case(
         "survctree-proper",
-        "survctree with proper and minbucket (simulated)",
-        follow_up,
+        "survctree with proper, minbucket and a logical event (simulated)",
+        lambda: follow_up().astype({"relapsed": bool}),
         _RELAPSE.changed(proper=True, survctree_minbucket=12),
     ),
 )
