@@ -58,6 +58,7 @@ def membership(evidence: Evidence) -> Check:
             error,
             f"The best attack, by {name}, tells the people in the data from others with an AUC "
             f"of {max(area, 1 - area):.2f}; 0.5 is chance.",
+            ceiling=0.5,
         )
         for name, (area, error) in found.items()
     ]

@@ -150,7 +150,9 @@ def propensity(evidence: Evidence, release: Table) -> Check:
     area, error = np.mean(scores, axis=0)
     words = f"A model tells synthetic rows from real ones with an AUC of {area:.2f}; 0.5 is chance."
     limit = evidence.policy.propensity_auc - 0.5
-    return PROPENSITY.judge([Gap(area - 0.5, error, words)], limit, origin=0.5, fixed=True)
+    return PROPENSITY.judge(
+        [Gap(area - 0.5, error, words, ceiling=0.5)], limit, origin=0.5, fixed=True
+    )
 
 
 def information(evidence: Evidence, release: Table) -> Check:
