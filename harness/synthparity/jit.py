@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any, TypeVar, cast
 
+import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils, event
@@ -14,6 +15,13 @@ from synthparity import progress
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_LEAN: dict[str, Any] = _OPTIONS | {"_nrt": False}
+_INNER: dict[str, Any] = _LEAN | {"no_cpython_wrapper": True}
+
+# Casts for kernels, in which Python's numbers and NumPy's are the same types. On a constant they
+# also keep numba from compiling a callee once more for that literal value.
+as_int = cast(Callable[[Any], int], np.int64)
+as_float = cast(Callable[[Any], float], np.float64)
 
 
 def kernel(function: F) -> F:
@@ -26,12 +34,12 @@ def lean_kernel(function: F) -> F:
 
     Without reference counts, slices cost nothing and the function compiles much faster.
     """
-    return cast(F, njit(cache=True, _nrt=False, **_OPTIONS)(function))
+    return cast(F, njit(cache=True, **_LEAN)(function))
 
 
 def inner_kernel(function: F) -> F:
     """As :func:`lean_kernel`, for a function that only other kernels of its file call."""
-    return cast(F, njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
+    return cast(F, njit(**_INNER)(function))
 
 
 def merged_kernel(function: F) -> F:
@@ -43,7 +51,7 @@ def merged_kernel(function: F) -> F:
 
 
 @intrinsic
-def prefetch(_: Any, array: Any, index: Any) -> Any:
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
     """In a kernel, start loading ``array[index]``, or that row of it, into the cache."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -57,6 +65,9 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
         builder.call(hint, [address, *for_reading_data])
 
     return types.void(array, index), emit
+
+
+prefetch = cast(Callable[[np.ndarray, Any], None], _prefetch)
 
 
 class _CompileNotice(event.Listener):

@@ -16,7 +16,7 @@ from synthparity.fitting.cart_state import (
     Scratch,
 )
 from synthparity.fitting.tree import ABSENT, CHILD, DEPTH, END, END_RULE, FIRST_RULE, START
-from synthparity.jit import inner_kernel, lean_kernel, merged_kernel, prefetch
+from synthparity.jit import as_float, as_int, inner_kernel, lean_kernel, merged_kernel, prefetch
 
 Array = np.ndarray
 
@@ -38,7 +38,7 @@ def _cut_numbers(
         total += centred[keys[i] & _ROW]
         gain = total * total * weight[i]
         if gain > bar and (keys[i] ^ keys[i + _ONE]) >> _HALF:
-            best, below, bar = gain, np.int64(i) + 1, gain * _CLEARLY
+            best, below, bar = gain, as_int(i) + 1, gain * _CLEARLY
     return best, below
 
 
@@ -66,10 +66,10 @@ def _cut_classes(
         ll += 2 * left[c] + 1
         lt += 2 * totals[c]
         left[c] += 1
-        share = (np.int64(i) + 1) * step
+        share = (as_int(i) + 1) * step
         gain = (ll + share * (share * tt - lt)) * weight[i]
         if gain > bar and (keys[i] ^ keys[i + _ONE]) >> _HALF:
-            best, below, bar = gain, np.int64(i) + 1, gain * _CLEARLY
+            best, below, bar = gain, as_int(i) + 1, gain * _CLEARLY
     return best, below
 
 
@@ -136,10 +136,10 @@ def _try_every_subset(
             sizes[np.uint64(1 << i) + s] = sizes[s] + count
     chosen, bar = 0, best * _CLEARLY / n
     for step in range(_ONE, np.uint64(1 << (len(present) - 1))):
-        s = step ^ (step >> _ONE)  # In Gray-code order, ties fall as they do in rpart.
-        pairs = sizes[s] * (n - sizes[s])
-        if squares[s] > bar * pairs and minbucket <= sizes[s] <= n - minbucket:
-            best, chosen = squares[s] * n / pairs, np.int64(s)
+        bits = np.uint64(step) ^ (np.uint64(step) >> _ONE)  # rpart's Gray code, for its ties
+        pairs = sizes[bits] * (n - sizes[bits])
+        if squares[bits] > bar * pairs and minbucket <= sizes[bits] <= n - minbucket:
+            best, chosen = squares[bits] * n / pairs, as_int(bits)
             bar = best * _CLEARLY / n
     for i in range(len(present) if chosen else 0):
         sides[present[i]] = (chosen >> i) & 1
@@ -161,7 +161,7 @@ def _search_subsets(
     for origin in range(-1, min(width, 8)):
         for c in range(width):
             direction[c] = np.sin(c + 1.0) if origin < 0 else c == origin
-        reached = np.float64(0.0)
+        reached = as_float(0.0)
         for step in range(-8 if origin < 0 else 0, 20):  # Negative steps are power iterations.
             for level in present:
                 score[level] = 0.0
@@ -218,12 +218,12 @@ def _mimic_cut(keys: Array, side: Array, n_second: int) -> tuple[int, int, int]:
     Returns that count, the rows below the cut and their side.
     """
     n, agree, below, low_side = len(keys), max(n_second, len(keys) - n_second), 0, 0
-    same = n_second + 1 - 2 * np.int64(side[keys[0] & _ROW])
+    same = n_second + 1 - 2 * as_int(side[keys[0] & _ROW])
     for i in range(np.uint64(2), np.uint64(max(n - 1, 2))):
         key = keys[i - _ONE]
-        same += 1 - 2 * np.int64(side[key & _ROW])
+        same += 1 - 2 * as_int(side[key & _ROW])
         if max(same, n - same) * ((key ^ keys[i]) > _ROW) > agree:
-            agree, below, low_side = max(same, n - same), np.int64(i), np.int64(same < n - same)
+            agree, below, low_side = max(same, n - same), as_int(i), as_int(same < n - same)
     return agree, below, low_side
 
 
@@ -235,7 +235,7 @@ def _mimic_levels(cells: Array, tied_side: int, sides: Array) -> int:
         first, second = cells[level, 0] - cells[level, 1], cells[level, 1]
         agree += max(first, second)
         sides[level] = tied_side if first == second else second > first
-    return np.int64(agree)
+    return as_int(agree)
 
 
 @inner_kernel
@@ -307,11 +307,11 @@ def _best_split(
     for i in range(n - least):
         weight[i] = n / ((i + 1.0) * (n - i - 1.0)) if i + 1 >= least else np.nan
     # A forest takes even a split that gains nothing, since later ones may.
-    best, winner, below = np.float64((-1e-10 if limits.mtry else 1e-10) * impurity), -1, 0
+    best, winner, below = as_float((-1e-10 if limits.mtry else 1e-10) * impurity), -1, 0
     for turn in range(limits.mtry if limits.mtry else len(tried)):
         if limits.mtry:
             s.state[0] = s.state[0] * _STRIDE + _SHIFT
-            pick = turn + np.int64(((s.state[0] >> _HALF) * np.uint64(len(tried) - turn)) >> _HALF)
+            pick = turn + as_int(((s.state[0] >> _HALF) * np.uint64(len(tried) - turn)) >> _HALF)
             tried[turn], tried[pick] = tried[pick], tried[turn]
         j, gain, at = tried[turn], best, 0
         slot = p.slot[j]
@@ -351,12 +351,12 @@ def _absent_side(cells: Array, sides: Array, n_classes: int, mean: float) -> int
     last, highest_low, lowest_high = 0, -np.inf, np.inf
     for level in range(len(cells)):
         if cells[level, 0]:
-            last, value = np.int64(sides[level]), mean + cells[level, 1] / cells[level, 0]
+            last, value = as_int(sides[level]), mean + cells[level, 1] / cells[level, 0]
             lowest_high = min(lowest_high, value) if last else lowest_high
             highest_low = highest_low if last else max(highest_low, value)
     if n_classes > 2 or (n_classes and len(cells) <= 10):
         return last
-    return np.int64(highest_low + lowest_high <= 0)
+    return as_int(highest_low + lowest_high <= 0)
 
 
 @merged_kernel
@@ -370,7 +370,7 @@ def _write_rules(
     that decides every row. Forests have none.
     """
     n, split, side = len(rows), s.sides[0], s.side
-    j, low_side, n_second, tied_side = winner, 0, np.int64(0), np.int64(0)
+    j, low_side, n_second, tied_side = winner, 0, as_int(0), as_int(0)
     for rank in range(MAX_SURROGATES + 1):
         variable, slot, levels, threshold = p.predictors[j], p.slot[j], p.n_levels[j], np.nan
         cells, lacks_level, rule, table = s.cells[slot : slot + levels], False, used[0], used[1]
@@ -403,11 +403,11 @@ def _write_rules(
                 excess += side[i] * (p.y[rows[i]] - mean)
             # rpart gives a tied level to the larger child, or else the one with the higher mean.
             higher = (excess > 0) != (p.n_classes == 2)
-            tied_side = np.int64(higher if 2 * n_second == n else 2 * n_second > n)
-            _tabulate(rows, p.codes, s.label, s.amount, np.int64(1), s.cells)
+            tied_side = as_int(higher if 2 * n_second == n else 2 * n_second > n)
+            _tabulate(rows, p.codes, s.label, s.amount, as_int(1), s.cells)
             s.agreement[:] = n
         # Agreements are found once; then only the best is searched again, to get its split.
-        s.agreement[j], j, most = 0, np.int64(-1), max(n_second, n - n_second)
+        s.agreement[j], j, most = 0, as_int(-1), max(n_second, n - n_second)
         for turn in range(len(p.predictors) + 1):
             other = turn if turn < len(p.predictors) else j
             if other >= 0 and s.agreement[other] and (rank == 0 or turn != other):
@@ -446,8 +446,8 @@ def grow_tree(
     nodes[0, END], costs[0, 1] = len(members), np.inf
     n_nodes, node = 1, 0
     while node >= 0:
-        start, end = np.int64(nodes[node, START]), np.int64(nodes[node, END])
-        rows, n, mean, width = members[start:end], end - start, np.float64(0.0), np.int64(1)
+        start, end = as_int(nodes[node, START]), as_int(nodes[node, END])
+        rows, n, mean, width = members[start:end], end - start, as_float(0.0), as_int(1)
         if p.n_classes > 2:
             risk, impurity, width = _weigh_classes(rows, p.y, s.label, s.counts)
         else:
@@ -456,7 +456,7 @@ def grow_tree(
         budget = min(costs[node, 1], risk) - limits.cp * costs[0, 0]
         for i in range(1, n if limits.count_distinct else 0):
             size -= rows[i] == rows[i - 1]
-        winner, below = np.int64(-1), np.int64(0)
+        winner, below = as_int(-1), as_int(0)
         if size >= limits.minsplit and depth < limits.max_depth and budget > 0:
             _tabulate(
                 rows, p.codes, s.label, s.amount if p.n_classes else s.centred, width, s.cells

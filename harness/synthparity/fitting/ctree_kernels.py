@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from synthparity.jit import inner_kernel, lean_kernel
+from synthparity.jit import as_int, inner_kernel, lean_kernel
 
 Array = np.ndarray
 
@@ -78,7 +78,7 @@ def _cut_numbers(
     n, best, below = len(keys), 0.0, 0
     for c in range(width):
         columns[3, c] = 0.0
-    for size in range(1, np.int64(n - least) + 1):
+    for size in range(1, as_int(n - least) + 1):
         i = where[keys[size - 1] & _ROW]
         columns[3, label[i]] += amount[i]
         if size >= least and (keys[size - 1] ^ keys[size]) >> _HALF:
@@ -147,7 +147,7 @@ def _weigh(
     if not classes:
         columns[0, 0] = total / n
         columns[1, 0] = columns[2, 0] = squares - total * total / n
-        return np.int64(columns[1, 0] > 0)
+        return as_int(columns[1, 0] > 0)
     for c in range(len(local)):
         if local[c]:
             columns[0, width], columns[2, width] = local[c] / n, local[c]
@@ -179,7 +179,7 @@ def grow_tree(
     n_nodes, node, used = 1, -1, 0
     while node + 1 < n_nodes:
         node += 1
-        start, end = np.int64(nodes[node, 0]), np.int64(nodes[node, 1])
+        start, end = as_int(nodes[node, 0]), as_int(nodes[node, 1])
         rows, n = keys[-1][start:end], end - start
         if n < minsplit or nodes[node, 5] >= max_depth:
             continue
@@ -226,7 +226,7 @@ def grow_tree(
         values, rule, middle = x[predictors[winner, 0]], n_nodes // 2, start
         for i in range(n):
             value = values[rows[i]]
-            where[rows[i]] = pool[used + (np.int64(value) if levels else value > threshold)]
+            where[rows[i]] = pool[used + (as_int(value) if levels else value > threshold)]
         for j in range(len(keys)):
             own, kept, moved = keys[j][start:end], np.uint64(0), np.uint64(0)
             for i in range(n):
@@ -235,7 +235,7 @@ def grow_tree(
                 kept, moved = kept + _ONE - goes, moved + goes
             for back in range(moved):
                 own[kept + back] = spare[back]
-            middle = start + np.int64(kept)
+            middle = start + as_int(kept)
         rules[rule, 0], rules[rule, 1], thresholds[rule] = predictors[winner, 0], used, threshold
         nodes[node, 2], nodes[node, 3], nodes[node, 4] = n_nodes, rule, rule + 1
         nodes[n_nodes, 0], nodes[n_nodes, 1] = start, middle
