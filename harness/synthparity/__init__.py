@@ -20,6 +20,7 @@ _EXPORTS = {
         "multi_disclosure",
         "replicated_uniques",
         "sdc",
+        "synorig_compare",
         "utility_gen",
         "utility_tab",
         "utility_tables",

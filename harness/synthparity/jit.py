@@ -26,7 +26,7 @@ as_float = cast(Callable[[Any], float], np.float64)
 
 def kernel(function: F) -> F:
     """Compile ``function`` on first use. Division by zero gives inf or NaN, as in NumPy."""
-    return cast(F, njit(cache=True, **_OPTIONS)(function))
+    return _cached(function, _OPTIONS)
 
 
 def lean_kernel(function: F) -> F:
@@ -34,7 +34,14 @@ def lean_kernel(function: F) -> F:
 
     Without reference counts, slices cost nothing and the function compiles much faster.
     """
-    return cast(F, njit(cache=True, **_LEAN)(function))
+    return _cached(function, _LEAN)
+
+
+def _cached(function: F, options: dict[str, Any]) -> F:
+    try:
+        return cast(F, njit(cache=True, **options)(function))
+    except RuntimeError:  # Neither the install nor the home folder can be written to.
+        return cast(F, njit(**options)(function))
 
 
 def inner_kernel(function: F) -> F:

@@ -4,13 +4,13 @@ from functools import cache
 
 from synthparity.errors import unknown
 from synthparity.validation.case import Case
-from synthparity.validation.discovery import modules_in
+from synthparity.validation.discovery import listed_in
 
 
 @cache
 def all_cases() -> dict[str, Case]:
     """Give every built-in case by name."""
-    return {case.name: case for module in modules_in(__name__) for case in module.CASES}
+    return listed_in(__name__, "CASES")
 
 
 def find_case(name: str) -> Case:
