@@ -38,6 +38,8 @@ class Gap:
         divided by ``slack`` to earn a pass, but never to escape a failure.
     ceiling
         What the effect cannot exceed, when the release's own count is known exactly.
+    redrawn
+        Its standard deviation between releases, where that exceeds the error of the comparison.
     """
 
     size: float
@@ -47,6 +49,7 @@ class Gap:
     tries: int = 1
     slack: float = 1.0
     ceiling: float = math.inf
+    redrawn: float = 0.0
 
     @property
     def upper(self) -> float:
@@ -201,4 +204,4 @@ def _by_column(gaps: Sequence[Gap]) -> dict[str, list[float]]:
 
 
 def _tracked(gap: Gap, origin: float = 0.0) -> list[float]:
-    return [float(origin + gap.size / gap.slack), float(gap.error / gap.slack)]
+    return [float(origin + gap.size / gap.slack), float(max(gap.error, gap.redrawn) / gap.slack)]

@@ -1,6 +1,7 @@
 """Could the release's rows be real ones? Types, ranges, categories, gaps and relations."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -113,11 +114,13 @@ def invented_categories(evidence: Evidence, release: Table) -> Check:
     for column in (column for column in evidence.columns if column.is_factor):
         name = column.name
         real, made = (level_holders(column, table[name]) for table in (evidence.real, release))
+        unknown = made[real == 0].sum()
         if (pooled := column.find_level(POOLED_LABEL)) is not None:
             made[pooled] = max(made[pooled] - 2 * _rare_rows(evidence, column) * k / n, 0)
         # Labels seen once tell how often a further real row would bring a new one.
         words = f"`{name}` has labels that the real data lacks"
-        gaps.append(_breach(made[real == 0].sum(), k, (real == 1).sum(), n, k, words, name))
+        gap = _breach(made[real == 0].sum(), k, (real == 1).sum(), n, k, words, name)
+        gaps.append(replace(gap, redrawn=unknown**0.5 / k))  # The pooled rows vary too.
     fine = "The release invents no more categories than a real sample would bring."
     return INVENTED.judge(gaps, evidence.policy.invalid_rows, fine=fine)
 
@@ -180,7 +183,8 @@ def _breach(
     share, chance = float(found / among), float(usual / of)
     error = share_error(found, among, usual, of) if found else 0.0
     words = f"{words} ({found:,} of {among:,} rows)."
-    return Gap(max(share - chance, 0), error, words, columns, slack=rows / among, ceiling=share)
+    gap = Gap(max(share - chance, 0), error, words, columns, slack=rows / among, ceiling=share)
+    return replace(gap, redrawn=found**0.5 / among)
 
 
 def _rare_rows(evidence: Evidence, column: Column) -> int:
