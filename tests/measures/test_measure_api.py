@@ -168,3 +168,11 @@ def test_synorig_compare_lists_each_mismatch_without_labels():
 def test_bad_input_is_explained(call, message):
     with pytest.raises(sp.InputError, match=message):
         call()
+
+
+def test_sdc_smooths_values_but_keeps_their_order_and_mean():
+    real = pd.DataFrame({"pay": np.random.default_rng(0).lognormal(7, 0.5, 400).round(2)})
+    (smoothed,) = sp.sdc(real, real, smooth_vars="pay").tables
+    assert smoothed["pay"].isin(real["pay"]).mean() < 0.1
+    assert smoothed["pay"].corr(real["pay"], method="spearman") > 0.999
+    assert smoothed["pay"].mean() == pytest.approx(real["pay"].mean(), rel=0.01)

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 import pandas as pd
 
@@ -19,7 +19,7 @@ from synthparity.table.files import as_frame
 from synthparity.table.infer import checked_names
 from synthparity.table.notes import notes_of
 
-Source = pd.DataFrame | str | Path
+Source: TypeAlias = pd.DataFrame | str | Path
 Columns = Hashable | Sequence[Hashable]
 Codes = Mapping[Any, Any]
 
@@ -32,7 +32,7 @@ class Release(Protocol):
         """The synthetic tables."""
 
 
-Synthetic = Source | Sequence[Source] | Release
+Synthetic: TypeAlias = Source | Sequence[Source] | Release
 
 
 @dataclass(frozen=True, eq=False, repr=False)

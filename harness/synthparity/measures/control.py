@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from synthparity.errors import InputError
+from synthparity.fitting.smoothing import spline_of_sorted
 from synthparity.measures.tables import Tables
 from synthparity.measures.uniques import key_sets, replicated_uniques
 from synthparity.table.binning import blank_codes

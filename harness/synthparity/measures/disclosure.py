@@ -122,7 +122,9 @@ class _Intruder:
 
         d = counts[0]
         cap_d = d @ (d / np.maximum(of_key(d), 1))
-        values, levels, pairs = [], [], []
+        values = []
+        levels: list[Any] = []
+        pairs: list[Any] = []
         for i, k in enumerate(self._tables.sizes[1:], 1):
             s, s_total = counts[i], of_key(counts[i])
             guess, correct = s / np.maximum(s_total, 1), d * pure[i]

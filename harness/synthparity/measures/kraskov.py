@@ -112,8 +112,8 @@ def _neighbour_counts(
                     place -= 1
                 best[place], nearest[place] = distance, other
         x_reach = y_reach = 0.0
-        for other in nearest:
-            x_reach, y_reach = max(x_reach, dx[other]), max(y_reach, dy[other])
+        for near in nearest:
+            x_reach, y_reach = max(x_reach, dx[near]), max(y_reach, dy[near])
         in_x = in_y = 0
         for other in range(n):
             in_x += dx[other] <= x_reach

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from html import escape
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ import pandas as pd
 FORMAT = 1
 _ROWS_SHOWN = 40
 
-Block = str | pd.DataFrame
+Block: TypeAlias = str | pd.DataFrame
 """A line of text or a table in a result's display."""
 
 

@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -107,7 +108,9 @@ def _draw_bars(axes: Axes, labels: list[str], bars: np.ndarray, hidden: np.ndarr
     texts = [one_line(label, 22) for label in labels]
     level = len(texts) * max(map(len, texts)) <= 44
     size = 8 if len(texts) <= 22 else 6
-    slant = {} if level else {"rotation": 60, "ha": "right", "rotation_mode": "anchor"}
+    slant: dict[str, Any] = (
+        {} if level else {"rotation": 60, "ha": "right", "rotation_mode": "anchor"}
+    )
     axes.set_xticks(at, texts, fontsize=size, **slant)
     axes.tick_params(axis="y", labelsize=8)
     axes.spines[["top", "right"]].set_visible(False)

@@ -19,7 +19,7 @@ def summarize(
 ) -> tuple[Check, list[dict[str, Any]]]:
     """Give the family's check, and a row for each of its statistics, worst first."""
     found, half = outcome.gaps, outcome.gaps.half_width()
-    rows = []
+    rows: list[dict[str, Any]] = []
     for j, statistic in enumerate(outcome.statistics):
         level, rare = _level(statistic, original, codes)
         values = (outcome.original[j], found.r_mean[j], found.candidate_mean[j], found.margin[j])

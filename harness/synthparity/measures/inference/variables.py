@@ -54,7 +54,7 @@ class Variable:
                 f"`{self.name}` has {len(used)} distinct value(s) in the complete rows, but a "
                 f"factor needs 2 to {MOST_LEVELS}. Leave it out, or group its values."
             )
-        return used, held.all(axis=0)[used]
+        return used, np.asarray(held[:, used].all(axis=0))
 
     def baseline_first(self) -> np.ndarray:
         """Give the used levels, led by one that every table has, so that all share it (I3)."""

@@ -30,7 +30,7 @@ def _leaf_means(task: Task, fitted: TreeDonors) -> Fitted:
         return fitted
     means = fitted.observed.copy()
     for leaf in np.flatnonzero(fitted.tree.nodes[:, CHILD] == 0):
-        rows = fitted.tree.rows_of(leaf)
+        rows = fitted.tree.rows_of(int(leaf))
         means[rows] = means[rows].mean()
     return replace(fitted, observed=means)
 
@@ -60,7 +60,7 @@ class _OneHotTree:
 
     def draw(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         leaves = self._tree.apply(self._design(values))
-        first, last = (np.searchsorted(self._leaves, leaves, side) for side in ("left", "right"))  # type: ignore[call-overload]
+        first, last = (np.searchsorted(self._leaves, leaves, side) for side in ("left", "right"))
         return self._donors[rng.integers(first, last)]
 
 

@@ -118,7 +118,7 @@ class _Walk:
         if not child:
             return False
         # Reversing the predictors and their values turns every tie the other way.
-        features, used = task.features, [task.target, *task.predictors[::-1]]
+        features, used = task.features, np.array([task.target, *task.predictors[::-1]])
         values, n_levels = features.values[np.ix_(used, rows)], features.n_levels[used]
         values[1:] = np.maximum(n_levels[1:, None] - 1, 0) - values[1:]
         mirror = Features(values, n_levels, features.ordered[used])
