@@ -43,7 +43,7 @@ def check_plan(ours: Plan, theirs: Plan) -> Check:
             problems.append(
                 f"`{column.name}`: only one engine predicts it from {', '.join(differing)}"
             )
-    return _check("plan", problems, "methods, visit sequence and predictor matrix equal R's", {})
+    return _check("plan", problems, "methods, visit sequence and predictor matrix equal R's")
 
 
 def check_fits(model: PythonModel, reference: Reference) -> list[Check]:
@@ -66,12 +66,13 @@ def check_fits(model: PythonModel, reference: Reference) -> list[Check]:
         counts.update(found.counts)
         problems += [f"`{step.name}` ({step.method}): {problem}" for problem in found.problems]
     tally = "".join(f", {count} {what}" for what, count in counts.most_common())
-    return [_check("fits", problems, f"{len(steps)} models agree with R's{tally}", dict(counts))]
+    agreed = f"{len(steps)} models agree with R's{tally}"
+    return [_check("fits", problems, agreed, models=len(steps), counts=dict(counts))]
 
 
-def _check(name: str, problems: list[str], agreed: str, counts: dict[str, int]) -> Check:
+def _check(name: str, problems: list[str], agreed: str, **found: object) -> Check:
     more = f" (and {len(problems) - 1} more)" if problems[1:] else ""
-    figures = {"stage": "model", "counts": counts, "problems": problems[:_SHOWN]}
+    figures = {"stage": "model", **found, "problems": problems[:_SHOWN]}
     if problems:
         return Check(name, "models", "fail", problems[0] + more, figures)
     return Check(name, "models", "pass", agreed, figures)
