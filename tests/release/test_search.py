@@ -148,7 +148,7 @@ def tried(name, auc, loss, utility="pass"):
 
 
 @pytest.mark.parametrize("turn", range(3))
-def test_finalists_are_the_clear_the_safe_and_the_narrow_in_that_order(turn):
+def test_finalists_are_the_clear_the_narrow_and_the_doubted_in_that_order(turn):
     entries = [
         tried("risky", 0.59, 0.0),
         tried("narrow", 0.58, 0.1),
@@ -158,4 +158,4 @@ def test_finalists_are_the_clear_the_safe_and_the_narrow_in_that_order(turn):
         tried("useless", 0.50, 2.0, "fail"),
     ]
     ranked = sorted(entries[2 * turn :] + entries[: 2 * turn], key=Tried.rank)
-    assert [entry.name for entry in finalists(ranked)] == ["clear", "coarser", "doubted", "narrow"]
+    assert [entry.name for entry in finalists(ranked)] == ["clear", "coarser", "narrow", "doubted"]

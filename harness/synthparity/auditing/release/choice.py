@@ -24,8 +24,7 @@ Judge = Callable[[Spec], Sequence[Check]]
 
 _ATTACKS = ("membership", "replicated_uniques", "attribute_disclosure")
 _MOST_DOUBTS = 2
-_MOST_SAFE_FINALISTS = 4
-_MOST_NARROW_FINALISTS = 2
+_MOST_FINALISTS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,13 +108,12 @@ def _has_room(check: Check) -> bool:
 def finalists(tried: Sequence[Tried]) -> list[Tried]:
     """Give those of the ranked candidates to audit on all rows, in turn, until one passes.
 
-    The clear ones come first. A doubt about utility rests on one draw from fewer rows, so a safe
-    candidate with such a doubt or two goes before one that is only narrowly safe.
-    There may be none.
+    Those that passed come first. A doubt about utility rests on one draw from fewer rows, so a safe
+    candidate with such a doubt or two has a chance after them. There may be none.
     """
-    safe = [e for e in tried if e.is_safe and len(e.open_checks) <= _MOST_DOUBTS]
-    narrow = [entry for entry in tried if entry.verdict == "pass" and not entry.is_safe]
-    return [*safe[:_MOST_SAFE_FINALISTS], *narrow[:_MOST_NARROW_FINALISTS]]
+    passed = [entry for entry in tried if entry.verdict == "pass"]
+    doubted = [e for e in tried if e.is_safe and 0 < len(e.open_checks) <= _MOST_DOUBTS]
+    return [*passed, *doubted][:_MOST_FINALISTS]
 
 
 def search(choices: Choices, judge: Judge) -> list[Tried]:

@@ -66,11 +66,15 @@ class Copies:
         coarse = list(self._coarse())
         keys = _keys(coarse)
         lone, independent = _others_like(keys) == 0, np.full(n, float(n))
+        # Rows that differ in one column agree in the whole other half, which few rows do.
+        half = len(coarse) // 2
+        late = _keys(coarse[half:], half)
+        alike = [np.flatnonzero(_others_like(side)) for side in (late, keys - late)]
         for position, cells in enumerate(coarse):
-            part = _keys([cells], position)
+            part, rows = _keys([cells], position), alike[position >= half]
             share = _others_like(part) / n
             independent *= share
-            lone &= _others_like(keys - part) * share < IMPROBABLE
+            lone[rows] &= _others_like(keys[rows] - part[rows]) * share[rows] < IMPROBABLE
         return np.sort(self._known[:, lone & (independent < IMPROBABLE)], axis=None)
 
     def _coarse(self) -> Iterator[np.ndarray]:
@@ -97,7 +101,7 @@ def _keys(columns: Sequence[np.ndarray], first: int = 0) -> np.ndarray:
     """Give each row 64 bits. They are a sum over columns, so one can be taken out again."""
     keys = np.zeros(len(columns[0]), np.uint64)
     for position, cells in enumerate(columns, first):
-        _add_part(np.require(cells, np.float64, "CW").view(np.uint64), position, keys)
+        _add_part(np.require(cells, np.float64, ["C", "W"]).view(np.uint64), position, keys)
     return keys
 
 
