@@ -84,10 +84,12 @@ def fan_out(function: Callable[[T], R], items: Sequence[T], description: str) ->
     A backend that the caller chose with ``joblib.parallel_config`` is used as it is. Otherwise
     the jobs run in threads, each with single-threaded BLAS and OpenMP.
     """
-    from joblib import Parallel, delayed
+    from joblib.parallel import Parallel, delayed, get_active_backend
     from threadpoolctl import threadpool_limits
 
-    run = Parallel(n_jobs=worker_count(), prefer="threads", return_as="generator")
+    backend, chosen = get_active_backend(prefer="threads")
+    workers = chosen or (worker_count() if getattr(backend, "supports_sharedmem", False) else -1)
+    run = Parallel(n_jobs=workers, prefer="threads", return_as="generator")
     results = []
     with progress.task(description, len(items)) as advance, threadpool_limits(1):
         for result in run(delayed(_as_job)(function, item) for item in items):
