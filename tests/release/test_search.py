@@ -67,6 +67,13 @@ def test_the_owners_settings_are_never_overruled():
     assert Choices(table, spec, "ill").spec_of(other) == spec
 
 
+def test_only_a_target_of_a_few_large_classes_gives_strata():
+    table, apart = encode(clinic(400)), Candidate(stratified=True)
+    assert Choices(table, Spec(), "ill").spec_of(apart).strata == ("ill",)
+    assert not Choices(table, Spec(), "town").spec_of(apart).strata
+    assert Choices(table, Spec(strata="town"), "ill").spec_of(apart).strata == ("town",)
+
+
 def survey(names=("a b", "total", "smokes", "packs"), labels=('say "no"', "yes")):
     rng, n = np.random.default_rng(0), 400
     part, rest = rng.integers(0, 500, (2, n))

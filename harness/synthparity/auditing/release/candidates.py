@@ -15,6 +15,8 @@ _LEAVES = (5, 10, 20, 40)
 _TREES = ("cart", "ctree", "survctree")
 _MANY_VALUES = 50
 _SPIKE = 0.1
+_MOST_STRATA = 5
+_FEWEST_IN_A_STRATUM = 100
 
 
 @dataclass(frozen=True)
@@ -29,12 +31,15 @@ class Candidate:
         Whether measurements get ``density`` smoothing.
     reordered
         Whether the target comes first, and the other columns in order of their number of values.
+    stratified
+        Whether each class of the target has its own models.
     """
 
     method: str = "cart"
     minbucket: int = _LEAVES[0]
     smoothed: bool = False
     reordered: bool = False
+    stratified: bool = False
 
 
 def first_round() -> list[Candidate]:
@@ -51,6 +56,16 @@ def around(best: Candidate) -> list[Candidate]:
         replace(best, smoothed=True),
         replace(best, smoothed=True, minbucket=half),
         Candidate("ctree", half),
+    ]
+
+
+def by_class(best: Candidate) -> list[Candidate]:
+    """Give candidates whose leaves never mix the target's classes, for a model's accuracy."""
+    methods = (("cart", _LEAVES[2:]), ("ctree", _LEAVES[:3]))
+    return [
+        Candidate(method, size, reordered=best.reordered, stratified=True)
+        for method, sizes in methods
+        for size in sizes
     ]
 
 
@@ -95,6 +110,11 @@ class Choices:
             )
             or spec.predictor_matrix is not None
         )
+        self._strata: tuple[str, ...] = ()
+        if target is not None and not is_bound:
+            sizes = np.unique(original[target], return_counts=True)[1]
+            if 1 < len(sizes) <= _MOST_STRATA and sizes.min() >= _FEWEST_IN_A_STRATUM:
+                self._strata = (target,)
         hidden = [name for name in self._schema.names if name not in counts]
         self._order = None if is_bound or order == list(counts) else (*order, *hidden)
 
@@ -108,6 +128,10 @@ class Choices:
             changes["smoothing"] = dict.fromkeys(self._measurements, "density")
         if spec.visit_sequence is None and candidate.reordered and self._order:
             changes["visit_sequence"] = self._order
+        if candidate.stratified and self._strata:
+            # A split has fewer rows than the whole table.
+            fewest = spec.minstratumsize or _FEWEST_IN_A_STRATUM // 5
+            changes |= {"strata": self._strata, "minstratumsize": fewest}
         spec = spec.changed(**changes)
         trees = sorted({*asked_methods(spec, self._schema).values()}.intersection(_TREES))
         leaves = {m: {"minbucket": candidate.minbucket, **spec.options.get(m, {})} for m in trees}
@@ -121,4 +145,5 @@ class Choices:
         parts = ["/".join(methods), *(f"leaves of {size}" for size in sizes)]
         parts += ["smoothed"] * bool(spec.smoothing)
         parts += ["reordered"] * (spec.visit_sequence != self._spec.visit_sequence)
+        parts += ["by class"] * (spec.strata != self._spec.strata)
         return ", ".join(parts)

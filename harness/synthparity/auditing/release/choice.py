@@ -11,6 +11,7 @@ from synthparity.auditing.release.candidates import (
     Choices,
     around,
     between,
+    by_class,
     first_round,
     last_resorts,
 )
@@ -60,14 +61,21 @@ class Tried:
         return self.is_safe and self.verdict == "pass"
 
     @property
-    def loss(self) -> float | None:
-        """The mean of its checks of utility, where a real sample scores 0 and the limit is 1."""
-        shares = [
-            (f["value"] - f["yardstick"]) / (f["limit"] - f["yardstick"])
-            for f in (check.figures for check in self.checks if check.family == "utility")
+    def losses(self) -> dict[str, float]:
+        """Its checks of utility, on a scale where a real sample scores 0 and the limit is 1."""
+        return {
+            name: (f["value"] - f["yardstick"]) / (f["limit"] - f["yardstick"])
+            for name, f in ((c.name, c.figures) for c in self.checks if c.family == "utility")
             if f["value"] is not None and f["limit"] > f["yardstick"]
-        ]
-        return fmean(shares) if shares else None
+        }
+
+    @property
+    def loss(self) -> float | None:
+        """The mean of its losses. Predicting the owner's target counts as much as all the rest."""
+        losses = self.losses
+        parts = [losses.pop("accuracy")] if "accuracy" in losses else []
+        parts += [fmean(losses.values())] if losses else []
+        return fmean(parts) if parts else None
 
     @property
     def open_checks(self) -> list[Check]:
@@ -131,6 +139,8 @@ def search(choices: Choices, judge: Judge) -> list[Tried]:
 
     add(first_round(), "Trying leaf sizes")
     add(around(tried[0].candidate), "Trying other methods and orders")
+    if tried[0].losses.get("accuracy", 0) > 0:
+        add(by_class(tried[0].candidate), "Trying each class apart")
     if not tried[0].is_clear:
         add(between(tried[0].candidate), "Trying finer steps")
     if not any(entry.is_safe for entry in tried):
