@@ -2,13 +2,14 @@
 
 import secrets
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from synthparity.api.weakening import RelationWatch, regressed_pairs
 from synthparity.errors import InputError, unknown
 from synthparity.parallel import in_threads
 from synthparity.spec import Engine, Model, Plan, Spec
@@ -108,6 +109,8 @@ class Synthesizer:
         self._model: Model | None = None
         self._n_rows = 0
         self._real: tuple[str, ...] = ()
+        self._watch: RelationWatch | None = None
+        self._weakened: tuple[str, ...] = ()
 
     def fit(self, original: Source) -> Self:
         """Fit the models to a DataFrame or a file."""
@@ -117,12 +120,18 @@ class Synthesizer:
             protect(self._engine, table, spec) if spec.protect else self._engine(table, spec)
         )
         self._n_rows, self._real = table.n_rows, real_columns(spec, table.schema)
+        pairs, self._weakened = regressed_pairs(self._model.plan), ()
+        self._watch = RelationWatch(table, spec, pairs) if pairs else None
         return self
 
     @property
     def plan(self) -> Plan:
-        """What is done to each column, and why."""
-        return self._fitted().plan
+        """What is done to each column, and why.
+
+        After a draw of table number 0, it also names the relations that a regression weakened.
+        """
+        plan = self._fitted().plan
+        return replace(plan, notes=plan.notes + self._weakened)
 
     def sample(
         self, k: int | None = None, seed: int | None = None, *, number: int = 0
@@ -148,7 +157,14 @@ class Synthesizer:
         # Parts of equal size, as a smoother would do little to a last part of a few rows.
         count = -(-k // max(_CHUNK_ROWS, self._n_rows))
         tables = (draw((k + part) // count) for part in range(count))
-        return (decode(t.select(shown) if len(shown) < len(t.schema) else t) for t in tables)
+        frames = (decode(t.select(shown) if len(shown) < len(t.schema) else t) for t in tables)
+        return frames if number else self._watched(frames)
+
+    def _watched(self, frames: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+        for part, frame in enumerate(frames):
+            if self._watch and not part:
+                self._weakened = self._watch.notes(frame)
+            yield frame
 
     def _fitted(self) -> Model:
         if self._model is None:

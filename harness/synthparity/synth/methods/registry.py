@@ -96,7 +96,8 @@ FOR_NUMBERS = (*_NORMS, "normrank", "survctree")
 FOR_FACTORS = (*_MODULES["logistic"], *_MODULES["crosstab"])
 FOR_ANY = ("sample", "cart", "ctree", *_MODULES["forests"], *_MODULES["groups"])
 """These also draw whether a number is missing. The others leave that to ``default_method``."""
-UNSCREENED = (*_MODULES["linear"], *_MODULES["logistic"], *_MODULES["groups"])
+REGRESSIONS = (*_MODULES["linear"], *_MODULES["logistic"])
+UNSCREENED = (*REGRESSIONS, *_MODULES["groups"])
 """These get every predictor: a regression screens its own dummies."""
 UNSMOOTHED = (*_NORMS, "logreg", "survctree", "satcat")
 
@@ -148,7 +149,7 @@ class _Checked:
 
 def find_method(name: str) -> Method:
     """Give the method of this name."""
-    if name in _MODULE_OF:
+    if name in _MODULE_OF and name not in _METHODS:
         import_module(f"{__package__}.{_MODULE_OF[name]}")
     if name not in _METHODS:
         raise unknown("method", name, {**_MODULE_OF, **_METHODS})
