@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 NUMBER = -1
+_ROWS_AT_ONCE = 2048
 _ALIASED = 1e-11  # Of a column's sum of squares, the share that the others may leave unexplained.
 
 
@@ -70,17 +71,20 @@ def orthonormal(x: np.ndarray, *, intercept: bool = True) -> Basis:
     centre = np.where(low < high, x.mean(axis=1), low) * intercept
     reach = np.maximum(high - centre, centre - low)
     reach[reach == 0] = 1
-    scaled = x - centre[:, None]
+    vectors = np.empty((n_columns + 1, n_rows))
+    scaled = np.subtract(x, centre[:, None], out=vectors[1:])
     scaled /= reach[:, None]
     whitening = _whitening(scaled @ scaled.T)
     aliased = whitening.diagonal() == 0
     whitening = whitening[~aliased]
     slopes = whitening.T / reach[:, None]
+    vectors = vectors[: len(whitening) + 1]
+    for start in range(0, n_rows, _ROWS_AT_ONCE):  # In place, which saves a copy of the design.
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        vectors[1:, rows] = whitening @ scaled[:, rows]
     if not intercept:
-        return Basis(whitening @ scaled, slopes, aliased)
-    vectors = np.empty((len(whitening) + 1, n_rows))
+        return Basis(vectors[1:], slopes, aliased)
     vectors[0] = n_rows**-0.5
-    np.matmul(whitening, scaled, out=vectors[1:])
     to_columns = np.zeros((n_columns + 1, len(vectors)))
     to_columns[0, 0], to_columns[0, 1:], to_columns[1:, 1:] = n_rows**-0.5, -centre @ slopes, slopes
     return Basis(vectors, to_columns, np.append(False, aliased))

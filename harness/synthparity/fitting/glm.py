@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit, ndtr, ndtri, xlogy
+from scipy.special import expit, logit, ndtr, ndtri
 
 from synthparity.fitting.design import Basis
 from synthparity.fitting.regression import (
@@ -80,6 +80,11 @@ class Family:
     estimates_dispersion: bool = True
 
 
+def _log_ratio(y: np.ndarray, mu: np.ndarray) -> np.ndarray:
+    """Give y log(y / mu), which is 0 where y is. scipy's ``xlogy`` takes several times as long."""
+    return y * np.log(y / mu + (y == 0))
+
+
 def _binomial(quasi: bool) -> Family:
     return Family(
         ("logit", "probit", "cloglog", "log"),
@@ -87,7 +92,7 @@ def _binomial(quasi: bool) -> Family:
         "from 0 to 1",
         lambda y, weights: (weights * y + 0.5) / (weights + 1),
         lambda mu: mu * (1 - mu),
-        lambda y, mu: 2 * (xlogy(y, y / mu) + xlogy(1 - y, (1 - y) / (1 - mu))),
+        lambda y, mu: 2 * (_log_ratio(y, mu) + _log_ratio(1 - y, 1 - mu)),
         quasi,
     )
 
@@ -99,7 +104,7 @@ def _poisson(quasi: bool) -> Family:
         "0 or more",
         lambda y, weights: y + 0.1,
         np.positive,
-        lambda y, mu: 2 * (xlogy(y, y / mu) - (y - mu)),
+        lambda y, mu: 2 * (_log_ratio(y, mu) - (y - mu)),
         quasi,
     )
 

@@ -14,6 +14,7 @@ from synthparity.fitting.design import Basis, orthonormal
 from synthparity.fitting.features import Features
 from synthparity.fitting.tree import CHILD, END, START, Tree
 from synthparity.jit import lean_kernel
+from synthparity.parallel import one_blas_thread
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +116,8 @@ def logit_basis(features: Features, maxorder: int, max_params: int) -> Basis:
             for block in others:
                 first = (first[:, None] * block).reshape(-1, features.n_rows)
             columns.append(first)
-    return orthonormal(np.concatenate(columns))
+    with one_blas_thread:
+        return orthonormal(np.concatenate(columns))
 
 
 def logit_fit(basis: Basis, label: np.ndarray, maxit: int) -> Fit:
@@ -124,7 +126,8 @@ def logit_fit(basis: Basis, label: np.ndarray, maxit: int) -> Fit:
 
     from synthparity.fitting.regression import logit
 
-    found = logit(basis, label, maxit=maxit)
+    with one_blas_thread:
+        found = logit(basis, label, maxit=maxit)
     # Rounding error must not rank rows that the model cannot tell apart.
     order = np.argsort(found.linear)
     starts = np.flatnonzero(np.diff(found.linear[order], prepend=-np.inf) > 1e-11)

@@ -16,6 +16,7 @@ from synthparity.measures.arguments import one_of
 from synthparity.measures.inference.formula import Formula, spelt
 from synthparity.measures.inference.model_matrix import INTERCEPT, ModelMatrix
 from synthparity.measures.inference.variables import Codes, Variable, evaluate
+from synthparity.parallel import one_blas_thread
 from synthparity.spec.syntax import Node
 from synthparity.table import Table
 
@@ -87,7 +88,8 @@ def estimate(
 ) -> Estimates:
     """Fit the complete rows of each of ``tables``, which share a schema and are ``called`` so."""
     problem = _Problem(model, tables, codes, called)
-    fits = [problem.fit(table) for table in range(len(tables))]
+    with one_blas_thread:
+        fits = [problem.fit(table) for table in range(len(tables))]
     terms, is_intercept = problem.terms()
     coefficients, variances = np.full((2, len(tables), len(terms)), np.nan)
     covariance, support = np.full((len(terms), len(terms)), np.nan), np.zeros(len(terms), int)
