@@ -98,9 +98,9 @@ class Pairing:
         for table in self._already:
             if set(wanted) <= set(table.schema.names):
                 return table.select([name for name in names if name in wanted])
-        chosen = [name in wanted for name in names]
+        chosen = [at for at, name in enumerate(names) if name in wanted]
         settings = {name: given for name, given in self.spec.columns.items() if name in wanted}
-        return encode(self.original if all(chosen) else self.original.loc[:, chosen], settings)
+        return encode(self.original.take(chosen, axis=1), settings)
 
     def _shared(self, names: list[str]) -> list[str]:
         found = {name for frame in self.synthetic for name in counterparts(names, frame)}

@@ -70,7 +70,8 @@ def solve(
     nodes, costs = np.zeros((2 * most_splits + 1, 6), np.int32), np.empty((2 * most_splits + 1, 2))
     thresholds = np.empty(most_splits * per_split)
     rules, used = np.empty((len(thresholds), 2), np.int32), np.zeros(2, np.int64)
-    sides = np.empty(most_splits * (np.sort(problem.n_levels)[-per_split:].sum() + 2), np.uint8)
+    widest = sorted(problem.n_levels.tolist())[-per_split:]
+    sides = np.empty(most_splits * (sum(widest) + 2), np.uint8)
     n_nodes = grow_tree(
         problem, limits._replace(minsplit=max(limits.minsplit, 2 * limits.minbucket)),
         scratch_for(problem, len(members), seed), keys[:-1], members,

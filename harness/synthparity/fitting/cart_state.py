@@ -87,14 +87,17 @@ def pose(
     unordered = features.is_unordered(chosen) & subsets
     n_levels = features.n_levels[chosen] * unordered
     slot = np.where(unordered, n_levels.cumsum() - n_levels, (~unordered).cumsum() - 1)
-    codes = np.empty((features.n_rows, unordered.sum()), np.uint32)
-    for own, variable, first in zip(codes.T, chosen[unordered], slot[unordered], strict=True):
-        np.add(features.values[variable], first, out=own, casting="unsafe")
+    factors = unordered.nonzero()[0]
+    codes = np.empty((features.n_rows, len(factors)), np.uint32)
+    for at, j in enumerate(factors):
+        np.add(features.values[chosen[j]], slot[j], out=codes[:, at], casting="unsafe")
 
     y = features.values[target] if response is None else np.asarray(response, np.float64)
     n_classes = max(2, int(y.max()) + 1) if classify and features.n_levels[target] else 0
-    # rpart ranks a factor's levels by their share of the first of two classes.
-    y = 1 - y if n_classes == 2 else y * (1 if n_classes else unit_of(y))
+    if n_classes == 2:
+        y = 1 - y  # rpart ranks a factor's levels by their share of the first of two classes.
+    elif not n_classes:
+        y = y * (features.units[target] if response is None else unit_of(y))
     column = unordered.cumsum() - 1
     return Problem(
         features.values, features.ordered, chosen, n_levels, slot, column, codes, y, n_classes
@@ -103,7 +106,8 @@ def pose(
 
 def scratch_for(problem: Problem, n_members: int, seed: int) -> Scratch:
     """Allocate the work space of one tree."""
-    widest = int(problem.n_levels.max(initial=1))
+    n_levels = problem.n_levels.tolist()
+    widest = max([1, *n_levels])
     width = problem.n_classes if problem.n_classes > 2 else 1
     return Scratch(
         side=np.empty(n_members, np.uint8),
@@ -115,7 +119,7 @@ def scratch_for(problem: Problem, n_members: int, seed: int) -> Scratch:
         spare=np.empty(n_members + 1, np.uint64),
         counts=np.zeros((3, width), np.int64),
         sums=np.empty((2, width)),
-        cells=np.empty((problem.n_levels.sum(), width + 1)),
+        cells=np.empty((sum(n_levels), width + 1)),
         present=np.empty(widest, np.int64),
         score=np.empty(widest),
         sides=np.empty((2, widest), np.uint8),

@@ -159,7 +159,7 @@ def expand(
 
 def _has_at_most(count: int, numbers: np.ndarray) -> bool:
     # The first rows nearly always settle it, which saves sorting the column.
-    return len(np.unique(numbers[: 50 * count])) <= count and len(np.unique(numbers)) <= count
+    return len({*numbers[: 50 * count + 1].tolist()}) <= count and len(np.unique(numbers)) <= count
 
 
 def _levels(meanings: np.ndarray, cells: np.ndarray) -> np.ndarray:

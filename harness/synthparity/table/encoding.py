@@ -32,16 +32,16 @@ def align(original: Table, others: Sequence[pd.DataFrame]) -> list[Table]:
     encoded = []
     for other in others:
         names = checked_names(other, f"A {_OTHER}")
-        cells_of = dict(zip(names, (cells for _, cells in other.items()), strict=True))
-        notes = notes_of(other)
+        places, notes = {name: at for at, name in enumerate(names)}, notes_of(other)
         values = np.empty((len(schema), len(other)))
         for column, numbers, new in zip(schema, values, added, strict=True):
             name = column.name
-            name = name if name in cells_of else _respelt(name, names, notes, schema)
+            name = name if name in places else _respelt(name, names, notes, schema)
+            cells = other.iloc[:, places[name]]
             if column.levels is None:
-                numbers[:] = _numbers(column, cells_of[name])
+                numbers[:] = _numbers(column, cells)
             else:
-                numbers[:] = _codes(column, cells_of[name], notes.get(name, NO_NOTES), new)
+                numbers[:] = _codes(column, cells, notes.get(name, NO_NOTES), new)
         refuse_infinities(values, schema.names, f" of a {_OTHER}")
         encoded.append(values)
     if any(added):

@@ -45,7 +45,7 @@ def in_order(labels: Iterable[Any]) -> list[Any]:
 
 def recode(codes: np.ndarray, positions: Sequence[float]) -> np.ndarray:
     """Turn codes from :func:`distinct` into encoded cells, given each label's number."""
-    return np.array([*positions, np.nan], float)[codes]
+    return np.array([*positions, np.nan], float).take(codes)
 
 
 def tidied(text: str) -> str:
@@ -109,6 +109,8 @@ def level_array(levels: Sequence[Any], dtype: Any) -> Any:
 def level_holder(levels: Sequence[Any], dtype: Any) -> Any:
     """Prepare what :func:`to_labels` needs. It knows nothing of levels that are not listed."""
     if isinstance(dtype, pd.CategoricalDtype):
+        if dtype.categories.tolist() == list(levels):
+            return dtype
         array = level_array(levels, dtype.categories.dtype)
         kept = getattr(array.dtype, "numpy_dtype", None) == np.dtype(object)
         return pd.CategoricalDtype(pd.Index(array, dtype=object if kept else None), dtype.ordered)

@@ -105,12 +105,14 @@ def _cast(cells: pa.ChunkedArray, kind: pa.DataType, gaps: pa.Array) -> pa.Chunk
 
 def _without(cells: pa.ChunkedArray, gaps: pa.Array) -> pa.ChunkedArray:
     """Make the gaps null, without copying the text."""
-    last_bytes = np.zeros(256, bool)
-    last_bytes[[text.encode()[-1] for text in gaps.to_pylist() if text]] = True
+    first_bytes, last_bytes = np.zeros((2, 256), bool)
+    for text in filter(None, gaps.to_pylist()):
+        first_bytes[text.encode()[0]] = last_bytes[text.encode()[-1]] = True
     chunks = []
     for chunk, (offsets, data) in zip(cells.chunks, _buffers(cells), strict=True):
         gone = offsets[1:] == offsets[:-1]
-        if last_bytes.take(data.take(offsets[1:] - 1, mode="clip")).any():
+        may_start = first_bytes.take(data.take(offsets[:-1], mode="clip")).any()
+        if may_start and last_bytes.take(data.take(offsets[1:] - 1, mode="clip")).any():
             gone |= pc.is_in(chunk, gaps).to_numpy(zero_copy_only=False)
         if gone.any():
             valid = pa.py_buffer(np.packbits(~gone, bitorder="little"))
