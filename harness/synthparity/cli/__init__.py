@@ -1,5 +1,6 @@
 """The ``synthparity`` command."""
 
+import gc
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -54,4 +55,9 @@ def run(arguments: Sequence[str]) -> int:
 
 def main() -> None:
     """Run the command line and exit."""
-    sys.exit(run(sys.argv[1:]))
+    # Searching the imported libraries for cycles, as they load and again at exit, finds none and
+    # takes a quarter of a short run. Young objects are collected as often as ever.
+    gc.set_threshold(*gc.get_threshold()[:2], 100)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
