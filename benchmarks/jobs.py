@@ -11,6 +11,7 @@ import synthparity
 
 MIXED, PAIR = "mixed:10000", "pair:10000:20"
 _NO_CV = "R, no cross-validation"
+_PATIENCE = 45  # Seconds, where the other side may take hours
 _KEYS = ["f1", "f3", "f5", "f7"]
 _METADATA = (
     "meta = {'tables': {'t': {'columns': {c: {'sdtype': 'categorical' if d[c].dtype == 'category'"
@@ -73,10 +74,10 @@ def _cart(files: Sequence[Path]) -> Iterator[Job]:
         yield job(f"10,000 x 20 {kind}", f"{kind}:10000", _r_syn(), peer())
     yield job("a factor of 20 levels", "levels:10000:20")
     yield job("a factor of 200 levels", "levels:10000:200", peer(), grown="a factor of 20 levels")
-    yield job("SD2011, 5,000 x 35", "sd2011", _r_syn(deadline=60), peer(10))
+    yield job("SD2011, 5,000 x 35", "sd2011", _r_syn(deadline=_PATIENCE), peer(10))
     yield job("RAND HIE, 20,190 x 10", "randhie", _r_syn(), peer())
     for file in files:
-        yield job(file.name, str(file.resolve()), _r_syn(deadline=60), peer())
+        yield job(file.name, str(file.resolve()), _r_syn(deadline=_PATIENCE), peer())
 
 
 def _methods() -> Iterator[Job]:
@@ -84,7 +85,7 @@ def _methods() -> Iterator[Job]:
 
     def job(name: str, table: str, method: str | list[str], ours: str = "", r: str = "") -> Job:
         theirs = _in_r([method] if isinstance(method, str) else method)
-        r_side = _r_syn(", ".join(filter(None, [f"method = {theirs}", r])), 10)
+        r_side = _r_syn(", ".join(filter(None, [f"method = {theirs}", r])), 10, deadline=_PATIENCE)
         return Job(
             "Methods", name, table, (_ours(f"syn(d, method={method!r}, seed=1{ours})"), r_side)
         )
@@ -92,8 +93,9 @@ def _methods() -> Iterator[Job]:
     def on(method: str, columns: Sequence[int]) -> list[str]:
         return [method if j in columns else "sample" for j in range(20)]
 
-    for method in ("sample", "ctree", "rf", "bag", "ranger", "parametric"):
+    for method in ("sample", "ctree", "rf", "bag", "parametric"):
         yield job(method, MIXED, method)
+    yield job("ranger, 10 trees", MIXED, "ranger", ", ranger_num_trees=10", "ranger.num.trees = 10")
     yield job("cart, proper", MIXED, "cart", ", proper=True", "proper = TRUE")
     event = (", event={'time': 'event'}", 'event = list(time = "event")')
     yield job("survctree", "survival:10000", on("survctree", [19]), *event)
@@ -109,7 +111,8 @@ def _methods() -> Iterator[Job]:
     yield job("satcat", "factors-first:10000", on("satcat", range(1, 4)))
     yield job("nested", "factors-first:10000", ["sample", "nested.f1", *["sample"] * 18])
     for method in ("ctree", "rf", "bag", "ranger", "parametric"):
-        sides = (_ours(f"syn(d, method={method!r}, seed=1)"), _r_syn(f'method = "{method}"', 1))
+        theirs = _r_syn(f'method = "{method}"', 1, deadline=_PATIENCE)
+        sides = (_ours(f"syn(d, method={method!r}, seed=1)"), theirs)
         yield Job("Methods", f"{method} on WDBC", "wdbc", sides)
 
 
@@ -176,6 +179,7 @@ def _audits() -> Iterator[Job]:
         "DCROverfittingProtection.compute_breakdown(d, s, h, meta, 't')",
         f"from sdmetrics.single_table import DCROverfittingProtection; {_METADATA}",
         goal=20,
+        deadline=_PATIENCE,
     )
     reports = Side(
         "SDMetrics",
@@ -183,12 +187,14 @@ def _audits() -> Iterator[Job]:
         " for report in (DiagnosticReport, QualityReport)]; " + str(overfitting.code),
         f"from sdmetrics.reports import DiagnosticReport, QualityReport; {overfitting.setup}",
         goal=10,
+        deadline=_PATIENCE,
     )
     audit = _ours("audit(d, s, h, target='f1')")
-    yield Job("Audits", "nearest records, 1,000 x 20", "pair:1000:20", (nearest, overfitting))
-    yield Job("Audits", "nearest records, 10,000 x 20", PAIR, (nearest, overfitting))
-    yield Job("Audits", "audit, 5,000 x 35", "pair:5000:35", (audit, reports))
-    yield Job("Audits", (usual := "audit, 10,000 x 20"), PAIR, (audit, reports))
+    yield Job("Audits", "nearest records, 2,000 x 20", "pair:2000:20", (nearest, overfitting))
+    yield Job("Audits", "nearest records, 10,000 x 20", PAIR, (nearest,))
+    yield Job("Audits", "audit, 2,000 x 20", "pair:2000:20", (audit, reports))
+    yield Job("Audits", "audit, 5,000 x 35", "pair:5000:35", (audit,))
+    yield Job("Audits", (usual := "audit, 10,000 x 20"), PAIR, (audit,))
     yield Job("Audits", "audit, 100,000 x 20", "pair:100000:20", (audit,), usual)
     yield Job("Audits", "audit, 10,000 x 200", "pair:10000:200", (audit,), usual)
 

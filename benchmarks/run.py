@@ -79,6 +79,7 @@ def _ratio(side: Side, theirs: Timing, ours: Timing) -> str:
     if ours.problem or theirs.problem == "error":
         return theirs.problem
     if theirs.problem:
+        # Its time includes start-up, and a first run that may have been a warm-up.
         return f"stopped after {theirs.seconds:.0f} s"
     ratio = theirs.seconds / ours.seconds
     cell = f"{_figure(ratio)}x ({_figure(theirs.seconds)} s, {theirs.megabytes:.0f} MB)"

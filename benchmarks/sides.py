@@ -17,7 +17,7 @@ HERE = Path(__file__).resolve().parent
 PEERS = {"synthpop-py": "synthpop-py==0.1.3", "SDMetrics": "sdmetrics==0.32.0"}
 
 _VERDICT_STATUSES = (0, 1, 3)
-_RUNS, _BUDGET = 5, 6.0
+_RUNS, _BUDGET = 5, 4.0
 
 
 @dataclass(frozen=True)

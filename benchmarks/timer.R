@@ -3,8 +3,8 @@
 #   Rscript timer.R SETUP EXPRESSION
 
 suppressMessages(library(synthpop))
-runs <- 7
-budget <- 4
+runs <- 15
+budget <- 2
 
 read <- function(file) {
   kinds <- read.csv("kinds.csv")$kind

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 
-RUNS, BUDGET = 7, 4.0
+RUNS, BUDGET = 15, 2.0
 
 
 def read(name: str) -> pd.DataFrame:
@@ -35,7 +35,7 @@ def main(setup: str, statement: str) -> None:
         return time.perf_counter() - start
 
     # A first run that is long anyway counts: lazy imports are a small part of it.
-    times = [first] if (first := once()) > 5 * BUDGET else []
+    times = [first] if (first := once()) > 4 * BUDGET else []
     while len(times) < RUNS and sum(times) < BUDGET:
         times.append(once())
     print("\nseconds", *times)

@@ -123,7 +123,7 @@ def test_an_order_leaves_the_earlier_columns_distribution_alone():
     original = pd.DataFrame({"first": first, "second": second})
     arguments = {"method": "sample", "k": 10_000, "seed": 1}
     loose = syn(original, **arguments).tables[0].query("first <= second")
-    made = syn(original, constraints="first <= second", **arguments).tables[0]
+    made = syn(original, constraints="first <= second", redraw="cell", **arguments).tables[0]
     assert first.mean() - loose["first"].mean() > 0.5
     assert abs(first.mean() - made["first"].mean()) < 0.2
 

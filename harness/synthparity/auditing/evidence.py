@@ -96,6 +96,10 @@ class Evidence:
         found: T = self._kept[work]
         return found
 
+    def __getstate__(self) -> dict[str, Any]:
+        # Locks cannot travel to a cluster's workers, which do the kept work again.
+        return {**self.__dict__, "_kept": {}}
+
     def rng(self) -> np.random.Generator:
         """Give a fresh generator, so that no check depends on which others ran."""
         return np.random.default_rng(self.seed)

@@ -2,6 +2,7 @@
 
 import gc
 import pkgutil
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -58,6 +59,8 @@ def main() -> None:
     # Searching the imported libraries for cycles, as they load and again at exit, finds none and
     # takes a quarter of a short run. Young objects are collected as often as ever.
     gc.set_threshold(*gc.get_threshold()[:2], 100)
+    # As for Ctrl-C, so that a scheduler's stop leaves no partial file.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     status = run(sys.argv[1:])
     gc.freeze()
     sys.exit(status)

@@ -154,6 +154,7 @@ class Task:
 
         ``settings`` go to scikit-learn. The default is ``SMALL``; ``{}`` gives its own defaults.
         """
+        import joblib
         import sklearn
 
         n_test = len(test.y)
@@ -162,7 +163,12 @@ class Task:
         chosen = {**(SMALL[model] if settings is None else settings), "random_state": seed % 2**32}
         learner = _learner(model, self.classes is not None)(**chosen)
         turn = _ONE_FOREST if model == "forest" else nullcontext()
-        with turn, sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
+        with (
+            turn,
+            sklearn.config_context(assume_finite=True, skip_parameter_validation=True),
+            # Otherwise each tree would go to the caller's cluster, and wait behind this job.
+            joblib.parallel_config(backend="sequential"),
+        ):
             if self.classes is None:
                 centre, scale = self._target_scale
                 learner.fit(train.x, (train.y - centre) / scale)

@@ -156,6 +156,8 @@ def fit_r(original: Table, spec: Spec, *, rescale: bool = True, deadline: Deadli
     deadline
         Seconds allowed for each run of ``syn()``.
     """
+    if spec.redraw == "cell":
+        raise InputError('R draws whole rows only. Use `redraw = "row"`, or the Python engine.')
     codes = columns.special_codes(spec, original.schema)
     scales = choose_scales(original, codes) if rescale else {}
     for name in (*spec.event.values(), *spec.denom, *spec.denom.values()):

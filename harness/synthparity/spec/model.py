@@ -76,6 +76,7 @@ class Spec(Settings):
     rules: dict[Name, Texts] = Field(default_factory=dict)
     rvalues: dict[Name, Values] = Field(default_factory=dict)
     constraints: Texts = ()
+    redraw: Literal["row", "cell"] = "row"
     smoothing: Smoother | dict[Name, Smoother] = ""
     event: dict[Name, Name] = Field(default_factory=dict)
     denom: dict[Name, Name] = Field(default_factory=dict)

@@ -82,7 +82,8 @@ def _draw_stratum(
     layout, original = stratum.layout, stratum.original
     table = Table(original.schema, np.full((len(original.schema), k), np.nan))
     values = np.zeros((len(layout.variables), k))
-    drawn, terms = set(program.real), program.requirements.constraints.values()
+    drawn = set(program.real)
+    terms = list(program.requirements.constraints.values()) if program.redraws_cells else []
     for name in program.real:
         table[name][:] = original[name]
         variables = list(layout.parts[name].predicting)

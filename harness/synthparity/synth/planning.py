@@ -37,6 +37,7 @@ class Program:
     strata: tuple[Stratum, ...]
     requirements: Requirements
     real: tuple[str, ...]
+    redraws_cells: bool
 
     @property
     def steps(self) -> tuple[Step, ...]:
@@ -56,7 +57,9 @@ def make_program(original: Table, spec: Spec) -> Program:
     plan = replace(plan, notes=plan.notes + requirements.notes(original))
     dropped = sum(columns.dropped_columns(spec, schema), ())
     real = columns.real_columns(spec, schema)
-    return Program(plan.dropping(dropped, schema.names), strata, requirements, real)
+    return Program(
+        plan.dropping(dropped, schema.names), strata, requirements, real, spec.redraw == "cell"
+    )
 
 
 def _plan_strata(

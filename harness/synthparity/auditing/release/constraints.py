@@ -46,7 +46,10 @@ def enforcing(spec: Spec, relation: Relation, original: Table, reorder: bool = F
 
 
 def _with(spec: Spec, constraint: str) -> Spec:
-    return spec.changed(constraints=tuple(dict.fromkeys((*spec.constraints, constraint))))
+    return spec.changed(
+        constraints=tuple(dict.fromkeys((*spec.constraints, constraint))),
+        redraw=spec.redraw if "redraw" in spec.model_fields_set else "cell",
+    )
 
 
 def _condition(condition: Condition, original: Table, codes: Sequence[float]) -> str:

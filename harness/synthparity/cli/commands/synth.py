@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from synthparity import progress
 from synthparity.cli.options import NO_OPTIONS, SpecOptions
 from synthparity.cli.terminal import say
 
@@ -53,8 +54,10 @@ def command(
     for name in names:
         check_writable(out.with_name(name), inputs)
     fitted = Synthesizer(spec, engine=engine).fit(data)
-    with whole_folder(out.parent, inputs) as scratch:
+    with whole_folder(out.parent, inputs) as scratch, progress.task("Drawing", spec.m) as advance:
         for number, name in enumerate(names):
             write_chunks(fitted.chunks(number=number), scratch / name)
+            advance()
     say(fitted.plan if plan else fitted.plan.changes())
     say(f"Wrote {', '.join(str(out.with_name(name)) for name in names)}")
+    say("This is not yet judged safe. Run `synthparity audit` before sharing it.")
