@@ -8,10 +8,10 @@ from pathlib import Path
 HEAD = """\
 # Parity with R
 
-The result of `synthparity validate --all` against {source} R {R} with synthpop {synthpop}, printed by
-`python benchmarks/parity_table.py validation/result.json`. [Validation](validation.md) gives the
-method. A gap of 1 is the margin. Where a fit is random or there is none, the model level compares
-the plan alone.
+The result of `synthparity validate --all` against {source} R {R} with synthpop {synthpop},
+printed by `python benchmarks/parity_table.py validation/result.json`. [Validation](validation.md)
+gives the method. A gap of 1 is the margin. Where a fit is random or there is none, the model level
+compares the plan alone.
 
 | Case | Covers | Verdict | Models compared | Statistics | Largest gap |
 |---|---|---|---|---|---|"""
