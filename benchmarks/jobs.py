@@ -11,7 +11,7 @@ import synthparity
 
 MIXED, PAIR = "mixed:10000", "pair:10000:20"
 _NO_CV = "R, no cross-validation"
-_PATIENCE = 45  # Seconds, where the other side may take hours
+_PATIENCE = 35  # Seconds, where the other side may take hours
 _KEYS = ["f1", "f3", "f5", "f7"]
 _METADATA = (
     "meta = {'tables': {'t': {'columns': {c: {'sdtype': 'categorical' if d[c].dtype == 'category'"
@@ -64,7 +64,12 @@ def _cart(files: Sequence[Path]) -> Iterator[Job]:
     )
     yield job("WDBC", "wdbc", _r_syn(), no_cv, peer())
     yield job(usual, MIXED, _r_syn(goal=80), no_cv, peer(30))
-    yield job("10,000 x 20, m = 10", MIXED, _r_syn("m = 10", 250), arguments=", m=10")
+    yield job(
+        "10,000 x 20, m = 10",
+        MIXED,
+        _r_syn("m = 10", 250, deadline=2 * _PATIENCE),
+        arguments=", m=10",
+    )
     large = "100,000 x 20 mixed"
     yield job(large, "mixed:100000", _r_syn(goal=200), no_cv, peer(20), grown=usual)
     yield job("1,000,000 x 20 mixed", "mixed:1000000", grown=large)

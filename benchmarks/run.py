@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from jobs import Job, all_jobs
 from sides import HERE, Runner, Side, Timing
 
 Timings = Mapping[str, Mapping[str, Timing]]
+
+_START_UP = 5  # Seconds that a stopped side may have spent loading
 
 
 def main() -> None:
@@ -25,6 +28,7 @@ def main() -> None:
     parser.add_argument(
         "--peers", type=Path, default=Path("build/peers"), help="their environments"
     )
+    parser.add_argument("--patience", type=float, default=1200, help="seconds for another side")
     options = parser.parse_args()
 
     jobs = [j for j in all_jobs(options.data) if re.search(options.only, f"{j.group}/{j.name}")]
@@ -37,7 +41,7 @@ def main() -> None:
                 folder = folders[job.table] = Path(tempfile.mkdtemp(dir=scratch))
                 subprocess.run([sys.executable, HERE / "tables.py", job.table, folder], check=True)
             timings[job.name] = {
-                side.who: runner.time(side, folders[job.table])
+                side.who: runner.time(_limited(side, options.patience), folders[job.table])
                 for side in job.sides
                 if side.who == "ours" or re.search(options.sides, side.who)
             }
@@ -45,6 +49,10 @@ def main() -> None:
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
     for group, members in groupby(jobs, lambda job: job.group):
         print(f"\n### {group}\n", *_table(list(members), timings), sep="\n")
+
+
+def _limited(side: Side, patience: float) -> Side:
+    return side if side.who == "ours" else replace(side, deadline=min(side.deadline, patience))
 
 
 def _r_home() -> Path:
@@ -79,8 +87,8 @@ def _ratio(side: Side, theirs: Timing, ours: Timing) -> str:
     if ours.problem or theirs.problem == "error":
         return theirs.problem
     if theirs.problem:
-        # Its time includes start-up, and a first run that may have been a warm-up.
-        return f"stopped after {theirs.seconds:.0f} s"
+        least = (theirs.seconds - _START_UP) / ours.seconds
+        return f"over {_figure(least)}x (stopped after {theirs.seconds:.0f} s)"
     ratio = theirs.seconds / ours.seconds
     cell = f"{_figure(ratio)}x ({_figure(theirs.seconds)} s, {theirs.megabytes:.0f} MB)"
     return f"{cell}, **goal {side.goal:g}x missed**" if side.goal and ratio < side.goal else cell
