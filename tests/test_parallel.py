@@ -65,7 +65,7 @@ def test_a_callers_dask_cluster_does_the_work():
         ("validate --replicates 1000000 --out out", b"Python, measures"),
         ("synth data.csv --rows 1000000000 --out out/rows.csv", b"Drawing"),
         ("synth data.csv --method ranger --spec spec.toml --out out/rows.csv", b"Fitting"),
-        ("release data.csv --no-umap --out out", b"andidates"),
+        ("release data.csv --no-umap --out out", b"Trying"),
         pytest.param("validate --r live --out out", b"R, whole", marks=pytest.mark.live),
     ],
 )
@@ -81,17 +81,18 @@ def test_a_terminal_shows_progress_and_ctrl_c_leaves_nothing(arguments, shown, t
         start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
+    os.close(screen)
     try:
         seen = b""
         while shown not in seen:
             assert select.select([terminal], [], [], 200)[0], seen
-            seen += os.read(terminal, 65536)
+            seen += (more := os.read(terminal, 65536))
+            assert more, seen
         os.killpg(command.pid, signal.SIGINT)
         assert command.wait(30) == 130
     finally:
         command.kill()
         os.close(terminal)
-        os.close(screen)
     with pytest.raises(ProcessLookupError):
         os.killpg(command.pid, 0)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["data.csv", "spec.toml"]
