@@ -149,3 +149,9 @@ def test_synthpops_refusal_names_the_users_column(table):
 def test_a_bad_spec_is_refused_before_r_sees_it(table, settings, message):
     with pytest.raises(InputError, match=message):
         syn_arguments(Spec(**settings), table.schema, {})
+
+
+def test_r_refuses_to_redraw_cells():
+    table = encode(pd.DataFrame({"a": [1, 2, 3], "b": [2, 3, 3]}))
+    with pytest.raises(InputError, match="whole rows only"):
+        fit_r(table, Spec(constraints="a <= b", redraw="cell"))

@@ -45,6 +45,7 @@ FIELDS = {
     "read": st.sampled_from([{"separator": "\t"}, {"day_first": False, "text": ["a"]}]),
     **dict.fromkeys(("k", "maxfaclevels", "minstratumsize"), counts),
     **dict.fromkeys(("event", "denom"), by_column(names)),
+    "redraw": st.sampled_from(["row", "cell"]),
     **dict.fromkeys(("constraints", "numtocat", "strata", "keep"), few_names),
     **dict.fromkeys(("proper", "protect", "drop_not_used", "drop_pred_only"), st.booleans()),
 }
