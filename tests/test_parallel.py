@@ -5,6 +5,7 @@ import select
 import signal
 import subprocess
 import sys
+import threading
 from functools import cache
 
 import joblib
@@ -28,6 +29,12 @@ def test_one_worker_gives_the_same_results(monkeypatch):
     expected = usual_results()
     monkeypatch.setenv("SYNTHPARITY_THREADS", "1")
     assert results() == expected
+
+
+def test_jobs_run_at_once(monkeypatch):
+    monkeypatch.setenv("SYNTHPARITY_THREADS", "3")
+    meeting = threading.Barrier(3, timeout=20)
+    assert sorted(fan_out(lambda _: meeting.wait(), range(3), "")) == [0, 1, 2]
 
 
 def test_jobs_do_not_oversubscribe_the_cores():

@@ -87,7 +87,8 @@ def fan_out(function: Callable[[T], R], items: Sequence[T], description: str) ->
     from joblib.parallel import Parallel, delayed, get_active_backend
     from threadpoolctl import threadpool_limits
 
-    backend, chosen = get_active_backend(prefer="threads")
+    # Asked with a preference, joblib reports one worker whatever the caller chose.
+    backend, chosen = get_active_backend(prefer="threads")[0], get_active_backend()[1]
     workers = chosen or (worker_count() if getattr(backend, "supports_sharedmem", False) else -1)
     run = Parallel(n_jobs=workers, prefer="threads", return_as="generator")
     results = []
