@@ -11,7 +11,7 @@ import synthparity
 
 MIXED, PAIR = "mixed:10000", "pair:10000:20"
 _NO_CV = "R, no cross-validation"
-_PATIENCE = 35  # Seconds, where the other side may take hours
+_PATIENCE = 25  # Seconds, where the other side may take hours
 _KEYS = ["f1", "f3", "f5", "f7"]
 _METADATA = (
     "meta = {'tables': {'t': {'columns': {c: {'sdtype': 'categorical' if d[c].dtype == 'category'"
@@ -67,11 +67,11 @@ def _cart(files: Sequence[Path]) -> Iterator[Job]:
     yield job(
         "10,000 x 20, m = 10",
         MIXED,
-        _r_syn("m = 10", 250, deadline=2 * _PATIENCE),
+        _r_syn("m = 10", 250, deadline=3 * _PATIENCE),
         arguments=", m=10",
     )
     large = "100,000 x 20 mixed"
-    yield job(large, "mixed:100000", _r_syn(goal=200), no_cv, peer(20), grown=usual)
+    yield job(large, "mixed:100000", _r_syn(goal=200), peer(20), grown=usual)
     yield job("1,000,000 x 20 mixed", "mixed:1000000", grown=large)
     yield job("10,000 x 200 mixed", "mixed:10000:200", grown=usual)
     yield job("10,000 x 3 mixed", "mixed:10000:3", _r_syn(), peer())
@@ -125,7 +125,7 @@ def _measures() -> Iterator[Job]:
     def job(name: str, ours: str, r: str, goal: float = 10) -> Job:
         # R's functions take its own result object, which is given our synthetic table.
         setup = 'o <- syn(d, method = "sample", print.flag = FALSE); o$syn <- s; pdf(NULL)'
-        return Job("Measures", name, PAIR, (_ours(ours), Side("R", r, setup, goal)))
+        return Job("Measures", name, PAIR, (_ours(ours), Side("R", r, setup, goal, 2 * _PATIENCE)))
 
     keys, quiet = _in_r(_KEYS), "print.flag = FALSE"
     yield job("compare", "compare(d, s)", f"compare(o, d, plot = FALSE, {quiet})")
@@ -184,7 +184,7 @@ def _audits() -> Iterator[Job]:
         "DCROverfittingProtection.compute_breakdown(d, s, h, meta, 't')",
         f"from sdmetrics.single_table import DCROverfittingProtection; {_METADATA}",
         goal=20,
-        deadline=_PATIENCE,
+        deadline=2 * _PATIENCE,
     )
     reports = Side(
         "SDMetrics",
@@ -192,7 +192,7 @@ def _audits() -> Iterator[Job]:
         " for report in (DiagnosticReport, QualityReport)]; " + str(overfitting.code),
         f"from sdmetrics.reports import DiagnosticReport, QualityReport; {overfitting.setup}",
         goal=10,
-        deadline=_PATIENCE,
+        deadline=2 * _PATIENCE,
     )
     audit = _ours("audit(d, s, h, target='f1')")
     yield Job("Audits", "nearest records, 2,000 x 20", "pair:2000:20", (nearest, overfitting))
@@ -210,15 +210,15 @@ def _files() -> Iterator[Job]:
     yield Job("Files", "read .csv, 1,000,000 x 20", "mixed:1000000", (read, pandas))
     for suffix in ("csv", "csv.gz", "xlsx", "parquet", "sav", "dta"):
         write = f"write_table(d, 'table.{suffix}')"
-        yield Job("Files", f"write .{suffix}, 100,000 x 20", "mixed:100000", (_ours(write),))
+        yield Job("Files", f"write .{suffix}, 10,000 x 20", MIXED, (_ours(write),))
         read = _ours(f"read_table('table.{suffix}')", write)
-        yield Job("Files", f"read .{suffix}, 100,000 x 20", "mixed:100000", (read,))
+        yield Job("Files", f"read .{suffix}, 10,000 x 20", MIXED, (read,))
     for suffix, write in (
         ("xpt", "import pyreadstat; pyreadstat.write_xport(d, 'table.xpt')"),
         ("rds", "import rdata; rdata.write_rds('table.rds', d)"),
     ):
         read = _ours(f"read_table('table.{suffix}')", write)
-        yield Job("Files", f"read .{suffix}, 100,000 x 20", "mixed:100000", (read,))
+        yield Job("Files", f"read .{suffix}, 10,000 x 20", MIXED, (read,))
 
 
 def _commands() -> Iterator[Job]:

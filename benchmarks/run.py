@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -34,7 +35,7 @@ def main() -> None:
     jobs = [j for j in all_jobs(options.data) if re.search(options.only, f"{j.group}/{j.name}")]
     runner = Runner(_r_home(), options.peers.resolve())
     timings: dict[str, dict[str, Timing]] = {}
-    with tempfile.TemporaryDirectory() as scratch:
+    with suppress(KeyboardInterrupt), tempfile.TemporaryDirectory() as scratch:
         folders: dict[str, Path] = {}
         for job in jobs:
             if job.table not in folders:
@@ -47,7 +48,7 @@ def main() -> None:
             }
             print(_row(job, timings, _others([job], timings)), file=sys.stderr, flush=True)
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
-    for group, members in groupby(jobs, lambda job: job.group):
+    for group, members in groupby((j for j in jobs if j.name in timings), lambda job: job.group):
         print(f"\n### {group}\n", *_table(list(members), timings), sep="\n")
 
 
