@@ -53,7 +53,10 @@ def _in_r(words: Sequence[str]) -> str:
 def _cart(files: Sequence[Path]) -> Iterator[Job]:
     def peer(goal: float | None = None) -> Side:
         code = "Synthesiser(random_seed=1).fit(d).generate()"
-        return Side("synthpop-py", code, "from synthpop import Synthesiser", goal)
+        # It stops on a gap in a categorical column, and takes one in a column of text.
+        gappy = "{c: 'string' for c in d.select_dtypes('category') if d[c].hasnans}"
+        setup = f"from synthpop import Synthesiser; d = d.astype({gappy})"
+        return Side("synthpop-py", code, setup, goal)
 
     def job(name: str, table: str, *others: Side, arguments: str = "", grown: str = "") -> Job:
         return Job("cart", name, table, (_ours(f"syn(d, seed=1{arguments})"), *others), grown)
@@ -106,7 +109,7 @@ def _methods() -> Iterator[Job]:
     yield job("survctree", "survival:10000", on("survctree", [19]), *event)
     for method in ("norm", "normrank", "lognorm", "sqrtnorm", "cubertnorm"):
         yield job(method, "positive:10000", on(method, range(2, 20, 2)))
-    yield job("pmm, proper", MIXED, on("pmm", range(2, 20, 2)), ", proper=True", "proper = TRUE")
+    yield job("pmm, proper, on numbers", "numeric:10000", "pmm", ", proper=True", "proper = TRUE")
     yield job("logreg", MIXED, on("logreg", [1, 15]))
     several = [j for j in range(3, 20, 2) if j != 15]
     yield job("polyreg", MIXED, on("polyreg", several))
@@ -162,12 +165,12 @@ def _measures() -> Iterator[Job]:
         yield job(
             f"{fit}_synds and compare_fit",
             f"compare_fit(d, {fit}_synds('{response} ~ {terms}', s))",
-            f"compare({fit}.synds({response} ~ {terms}, data = o{more}), d, plot = NULL)",
+            f"compare({fit}.synds({response} ~ {terms}, data = o{more}), d)",
         )
     yield job(
         "polr_synds and compare_fit",
         f"compare_fit(d, polr_synds('f11 ~ {terms}', s))",
-        f"compare(polr.synds(f11 ~ {terms}, data = o), d, plot = NULL)",
+        f"compare(polr.synds(f11 ~ {terms}, data = o), d)",
     )
     yield Job("Measures", "paper_standard", PAIR, (_ours("paper_standard(d, s)"),))
 
