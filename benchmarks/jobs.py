@@ -53,9 +53,9 @@ def _in_r(words: Sequence[str]) -> str:
 def _cart(files: Sequence[Path]) -> Iterator[Job]:
     def peer(goal: float | None = None) -> Side:
         code = "Synthesiser(random_seed=1).fit(d).generate()"
-        # It stops on a gap in a categorical column, and takes one in a column of text.
-        gappy = "{c: 'string' for c in d.select_dtypes('category') if d[c].hasnans}"
-        setup = f"from synthpop import Synthesiser; d = d.astype({gappy})"
+        # It stops on a gap in a categorical column, so such gaps become a category.
+        filled = "{c: d[c].cat.add_categories('?').fillna('?') for c in d.select_dtypes('category')"
+        setup = f"from synthpop import Synthesiser; d = d.assign(**{filled} if d[c].hasnans}})"
         return Side("synthpop-py", code, setup, goal)
 
     def job(name: str, table: str, *others: Side, arguments: str = "", grown: str = "") -> Job:
