@@ -78,6 +78,16 @@ def in_threads(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
+def _as_replicate(function: Callable[[T], R], item: T) -> R:
+    # Unlike that of BLAS, OpenMP's limit holds only in the thread that sets it.
+    if not getattr(_this_thread, "limited", False):
+        from threadpoolctl import threadpool_limits
+
+        threadpool_limits(1, user_api="openmp")
+        _this_thread.limited = True
+    return _as_job(function, item)
+
+
 def fan_out(function: Callable[[T], R], items: Sequence[T], description: str) -> list[R]:
     """Map over replicates, cases or candidates through joblib, showing progress.
 
@@ -93,7 +103,7 @@ def fan_out(function: Callable[[T], R], items: Sequence[T], description: str) ->
     run = Parallel(n_jobs=workers, prefer="threads", return_as="generator")
     results = []
     with progress.task(description, len(items)) as advance, threadpool_limits(1):
-        for result in run(delayed(_as_job)(function, item) for item in items):
+        for result in run(delayed(_as_replicate)(function, item) for item in items):
             results.append(result)
             advance()
     return results
