@@ -22,6 +22,7 @@ from synthparity import (
     syn,
     write_table,
 )
+from synthparity.measures.inference import estimates
 
 REAL = people()
 MADE = [people(250, seed) for seed in (1, 2, 3)]
@@ -31,6 +32,19 @@ FITS = [
     (multinom_synds, "town ~ pulse + age"),
     (polr_synds, "grade ~ age + town"),
 ]
+
+
+@pytest.mark.parametrize(("fit", "formula"), FITS)
+@pytest.mark.parametrize("towns", [["north", "east", "west"], ["west", "north", "east"]])
+def test_a_synthesis_is_fitted_again_only_if_the_original_recodes_it(
+    fit, formula, towns, monkeypatch
+):
+    real = REAL.assign(town=REAL["town"].cat.reorder_categories(towns))
+    afresh = compare_fit(real, MADE, formula, model=fit.__name__.removesuffix("_synds"))
+    first, fitted, fit_one = fit(formula, MADE), [], estimates._fit
+    monkeypatch.setattr(estimates, "_fit", lambda *args: fitted.append(args[1]) or fit_one(*args))
+    assert compare_fit(real, first).to_dict() == afresh.to_dict()
+    assert fitted == ([0] if towns[0] == "north" else [0, 1, 2, 3])
 
 
 @pytest.mark.parametrize("proper", [False, True])

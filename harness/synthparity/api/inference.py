@@ -20,8 +20,8 @@ from synthparity.api.pairing import (
 from synthparity.errors import InputError
 from synthparity.measures.arguments import one_of, whole_number
 from synthparity.measures.inference import combining, comparing
-from synthparity.measures.inference.estimates import Model
 from synthparity.measures.inference.formula import read_formula
+from synthparity.measures.inference.model import Model
 from synthparity.table.binning import missing_codes
 
 if TYPE_CHECKING:
@@ -198,7 +198,7 @@ def compare_fit(
     if isinstance(synthetic, Fit):
         if formula or model or family:
             raise InputError("A fit has its own formula, model and family. Leave those out.")
-        paired = replace(synthetic.source, original=pair(original, synthetic.source).original)
+        paired = pair(original, synthetic.source)
         definition, proper, real = synthetic.definition, synthetic.proper, synthetic.not_synthesised
     else:
         paired = pair(original, synthetic)
@@ -214,6 +214,7 @@ def compare_fit(
         proper=proper,
         population_inference=population_inference,
         ci_level=ci_level,
+        earlier=synthetic.table_fits if isinstance(synthetic, Fit) else (),
     )
     return FitComparison(**vars(found))
 

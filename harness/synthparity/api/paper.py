@@ -4,10 +4,9 @@ from collections.abc import Hashable
 from dataclasses import replace
 
 from synthparity.api.pairing import Codes, Source, Synthetic, pair
-from synthparity.errors import InputError
 from synthparity.measures import embedding, model_comparison
 from synthparity.measures import paper_standard as standard
-from synthparity.measures.arguments import fraction, one_of, whole_number
+from synthparity.measures.arguments import inner_fraction, one_of, whole_number
 from synthparity.measures.prediction import MODELS, ModelName
 from synthparity.table.files import as_frame
 
@@ -43,8 +42,7 @@ def compare_models(
     [1.0, 1.0]
     """
     one_of(model, "model", MODELS)
-    if fraction(train_share, "train_share") in (0, 1):
-        raise InputError("`train_share` must lie above 0 and below 1, such as 0.7.")
+    train_share = inner_fraction(train_share, "train_share", 0.7)
     pairing = pair(original, synthetic, cont_na)
     tables, unseen = pairing.encoded(), None
     if holdout is not None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit, ndtr, ndtri
+from scipy.special import ndtr, ndtri
 
 from synthparity.fitting.design import Basis
 from synthparity.fitting.regression import (
@@ -32,7 +32,7 @@ class Link:
 
 
 def _share(mean: np.ndarray) -> np.ndarray:
-    return np.clip(mean, _TINY, 1 - _TINY)
+    return mean.clip(_TINY, 1 - _TINY, out=mean)
 
 
 LINKS = {
@@ -41,7 +41,11 @@ LINKS = {
     "inverse": Link(np.reciprocal, np.reciprocal, lambda eta, mu: -(mu**2)),
     "sqrt": Link(np.sqrt, np.square, lambda eta, mu: 2 * eta),
     "1/mu^2": Link(lambda mu: mu**-2, lambda eta: eta**-0.5, lambda eta, mu: -(mu**3) / 2),
-    "logit": Link(logit, lambda eta: _share(expit(eta)), lambda eta, mu: mu * (1 - mu)),
+    "logit": Link(  # scipy's `logit` and `expit` take several times as long.
+        lambda mu: np.log(mu / (1 - mu)),
+        lambda eta: _share(1 / (1 + np.exp(-eta))),
+        lambda eta, mu: mu * (1 - mu),
+    ),
     "probit": Link(
         ndtri,
         lambda eta: _share(ndtr(eta)),
@@ -85,6 +89,12 @@ def _log_ratio(y: np.ndarray, mu: np.ndarray) -> np.ndarray:
     return y * np.log(y / mu + (y == 0))
 
 
+def _binomial_deviance(y: np.ndarray, mu: np.ndarray) -> np.ndarray:
+    if ((y == 0) | (y == 1)).all():  # One logarithm then does for two.
+        return -2 * np.log(np.abs(1 - y - mu))
+    return 2 * (_log_ratio(y, mu) + _log_ratio(1 - y, 1 - mu))
+
+
 def _binomial(quasi: bool) -> Family:
     return Family(
         ("logit", "probit", "cloglog", "log"),
@@ -92,7 +102,7 @@ def _binomial(quasi: bool) -> Family:
         "from 0 to 1",
         lambda y, weights: (weights * y + 0.5) / (weights + 1),
         lambda mu: mu * (1 - mu),
-        lambda y, mu: 2 * (_log_ratio(y, mu) + _log_ratio(1 - y, 1 - mu)),
+        _binomial_deviance,
         quasi,
     )
 
@@ -159,7 +169,10 @@ def glm(
         for _ in range(maxit):
             slope = link.slope(linear, mean)
             working = weights * slope**2 / family.variance(mean)
-            curvature = weighted_products(vectors, working)
+            if solution is None and (working == working[0]).all():
+                curvature = working[0] * np.eye(basis.rank)  # The vectors are orthonormal.
+            else:
+                curvature = weighted_products(vectors, working)
             if not np.isfinite(curvature).all():
                 return None
             aim = solve(curvature, vectors @ (working * (linear - offset + (y - mean) / slope)))

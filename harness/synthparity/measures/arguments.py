@@ -20,6 +20,13 @@ def fraction(value: object, name: str) -> float:
     return float(value)
 
 
+def inner_fraction(value: object, name: str, example: float) -> float:
+    """Accept a number between 0 and 1, but neither of those."""
+    if not isinstance(value, Real) or not 0 < float(value) < 1:
+        raise InputError(f"`{name}` must lie between 0 and 1, such as {example}.")
+    return float(value)
+
+
 def positive(value: object, name: str) -> float:
     """Accept a number above 0."""
     if not isinstance(value, Real) or not float(value) > 0:

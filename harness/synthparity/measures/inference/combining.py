@@ -8,8 +8,9 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from synthparity.errors import InputError
-from synthparity.measures.arguments import fraction
-from synthparity.measures.inference.estimates import Estimates, Model, estimate
+from synthparity.measures.arguments import inner_fraction
+from synthparity.measures.inference.estimates import Estimates, TableFit, estimate
+from synthparity.measures.inference.model import Model
 from synthparity.measures.inference.variables import Codes
 from synthparity.measures.result import Block, Result
 from synthparity.table import Table
@@ -90,6 +91,7 @@ class Fit(Result):
     incomplete: bool
     notes: tuple[str, ...]
     definition: Model = field(metadata={"json": False})
+    table_fits: tuple[TableFit, ...] = field(metadata={"json": False})
 
     @property
     def m(self) -> int:
@@ -195,6 +197,7 @@ def combined(model: Model, found: Estimates, synthetic: Sequence[Table], making:
         used[0] in making.real,
         notes,
         model,
+        found.fits,
     )
 
 
@@ -205,6 +208,4 @@ def numbered(m: int) -> list[str]:
 
 def critical_z(ci_level: float) -> float:
     """Give half the width of a normal interval, in standard errors."""
-    if fraction(ci_level, "ci_level") in (0, 1):
-        raise InputError("`ci_level` must lie between 0 and 1, such as 0.95.")
-    return float(ndtri((1 + ci_level) / 2))
+    return float(ndtri((1 + inner_fraction(ci_level, "ci_level", 0.95)) / 2))

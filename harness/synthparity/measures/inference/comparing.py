@@ -1,6 +1,6 @@
 """The same model on the original and on its syntheses: R's ``compare.fit.synds``."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,7 +10,8 @@ from scipy.special import chdtrc, fdtrc
 
 from synthparity.errors import InputError
 from synthparity.measures.inference.combining import Fit, Making, combined, critical_z, numbered
-from synthparity.measures.inference.estimates import Model, estimate
+from synthparity.measures.inference.estimates import TableFit, estimate
+from synthparity.measures.inference.model import Model
 from synthparity.measures.result import Block, Result
 from synthparity.measures.tables import Tables
 
@@ -89,11 +90,15 @@ def compare_fit(
     proper: bool = False,
     population_inference: bool = False,
     ci_level: float = 0.95,
+    earlier: Sequence[TableFit] = (),
 ) -> FitComparison:
-    """Fit all tables with one design, and compare the coefficients that both sides have (I4)."""
+    """Fit all tables with one design, and compare the coefficients that both sides have (I4).
+
+    ``earlier`` has this model's fits to the syntheses alone, which may save fitting them again.
+    """
     reach, synthetic = critical_z(ci_level), tables.synthetic
     called = ["the original", *numbered(len(synthetic))]
-    found = estimate(model, [tables.original, *synthetic], tables.codes, called)
+    found = estimate(model, [tables.original, *synthetic], tables.codes, called, earlier)
     known = ~np.isnan(found.coefficients)
     at, notes = np.flatnonzero(known[0] & known[1:].any(axis=0)), found.notes
     if not len(at):
@@ -110,6 +115,7 @@ def compare_fit(
         coefficients=found.coefficients[1:, at],
         variances=found.variances[1:, at],
         notes=notes,
+        fits=found.fits[1:],
     )
     fit = combined(
         model, shared, synthetic, Making(tables.sizes[0], proper, tables.not_synthesised)

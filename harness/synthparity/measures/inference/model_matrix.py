@@ -1,7 +1,7 @@
 """R's model matrix, with the same columns for every table. Matrices are (columns, rows)."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import product
 
@@ -24,9 +24,12 @@ class _Coding:
     suffixes: tuple[str, ...] = ("",)
     scores: np.ndarray | None = field(default=None, repr=False)
 
-    def columns(self, table: int) -> np.ndarray:
+    def columns(self, table: int, out: np.ndarray | None = None) -> np.ndarray:
         cells = self.variable.cells[table]
-        return cells[None] if self.scores is None else self.scores.take(cells.astype(np.intp), 1)
+        if self.scores is None:
+            return np.positive(cells[None], out=out)
+        # With the default mode, ``take`` would fill a buffer first.
+        return self.scores.take(cells.astype(np.intp), 1, out, "clip")
 
 
 class ModelMatrix:
@@ -68,12 +71,18 @@ class ModelMatrix:
         """Give one table's matrix. Within a term, the first variable changes fastest."""
         x, at = np.empty((len(self.names), n_rows)), 0
         for first, *others in self._terms:
-            block = first.columns(table)
+            block = first.columns(table, x[at : at + len(first.suffixes)])
             for other in others:
                 block = (other.columns(table)[:, None] * block).reshape(-1, n_rows)
-            x[at : at + len(block)] = block
+                x[at : at + len(block)] = block
             at += len(block)
         return x
+
+    def sources(self, table: int) -> Iterator[np.ndarray]:
+        """Give the arrays from which one table's matrix is made."""
+        for coding in dict.fromkeys(coding for term in self._terms for coding in term):
+            yield coding.variable.cells[table]
+            yield np.empty(0) if coding.scores is None else coding.scores
 
     def _coding(self, variable: Variable, contrasts: bool) -> _Coding:
         if (labels := variable.labels) is None:

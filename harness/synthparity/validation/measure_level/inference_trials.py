@@ -6,8 +6,8 @@ from typing import Any
 
 from synthparity.measures.inference.combining import Making, fit_each
 from synthparity.measures.inference.comparing import compare_fit
-from synthparity.measures.inference.estimates import Model
 from synthparity.measures.inference.formula import read_formula
+from synthparity.measures.inference.model import Model
 from synthparity.measures.tables import Tables
 from synthparity.validation.measure_level.pairs import SCHEMA, r_names
 from synthparity.validation.measure_level.trial import (
