@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
@@ -64,11 +65,8 @@ class Pairing:
         self, needed: Iterable[str] | None = None, not_synthesised: Columns | None = None
     ) -> Tables:
         """Encode the ``needed`` columns; by default, those that the synthetic tables have too."""
-        names, kept_real = (
-            checked_names(self.original, "The original table"),
-            listed(not_synthesised),
-        )
-        wanted = self._shared(names) if needed is None else list(needed)
+        names, kept_real = self._names, listed(not_synthesised)
+        wanted = self._shared() if needed is None else list(needed)
         encoded = self._encoded_original(wanted, kept_real or ())
         original, *synthetic = at_one_precision(align(encoded, self.synthetic))
         cont_na = {name: codes for name, codes in self.spec.cont_na.items() if name in wanted}
@@ -83,13 +81,17 @@ class Pairing:
 
     def varying(self) -> list[str]:
         """Give the columns of every table, less constants, identifiers and free text."""
-        shared = self._shared(checked_names(self.original, "The table"))
-        self._already[:] = [self._encoded_original(shared, ())]
+        self._already[:] = [self._encoded_original(self._shared(), ())]
         columns = measured_columns(self._already[0].schema)
         return [column.name for column in columns if column.kind != "constant"]
 
+    @cached_property
+    def _names(self) -> list[str]:
+        stands_in = any(self.original is frame for frame in self.synthetic)
+        return checked_names(self.original, "The table" if stands_in else "The original table")
+
     def _encoded_original(self, wanted: Sequence[str], mentioned: Sequence[str]) -> Table:
-        names = checked_names(self.original, "The table")
+        names = self._names
         for name in (*wanted, *mentioned):
             if name not in names:
                 raise unknown("column", name, names)
@@ -100,9 +102,11 @@ class Pairing:
                 return table.select([name for name in names if name in wanted])
         chosen = [at for at, name in enumerate(names) if name in wanted]
         settings = {name: given for name, given in self.spec.columns.items() if name in wanted}
-        return encode(self.original.take(chosen, axis=1), settings)
+        whole = len(chosen) == len(names)
+        return encode(self.original if whole else self.original.take(chosen, axis=1), settings)
 
-    def _shared(self, names: list[str]) -> list[str]:
+    def _shared(self) -> list[str]:
+        names = self._names
         found = {name for frame in self.synthetic for name in counterparts(names, frame)}
         shared = [name for name in names if name in found]
         if self.synthetic and not shared:

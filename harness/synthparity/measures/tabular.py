@@ -86,7 +86,9 @@ def utility_tab(
             f"The table of {', '.join(names)} has {n_cells:,} cells, more than `max_table`. "
             "Use fewer columns or groups, or raise `max_table`."
         )
-    flat = np.ravel_multi_index([g.groups for g in groupings], shape, mode="clip")
+    flat = groupings[0].groups
+    for grouping, size in zip(groupings[1:], shape[1:], strict=True):
+        flat = flat * size + grouping.groups
     counts = _count(tables, groupings, flat, n_cells, use_na)
     values = [
         [*table_statistics(counts[0], s, k_syn), np.count_nonzero(counts[0] + s == 0)]
