@@ -1,6 +1,7 @@
 """The audit's parts against brute force, and the whole on arbitrary small tables."""
 
 import json
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 
 from synthparity import InputError, audit
 from synthparity.auditing.judging import Gap, Question
-from synthparity.auditing.relations import Cells, find_relations
+from synthparity.auditing.relations import Cells, Sum, find_relations
 from synthparity.measures.associations import correlations
 from synthparity.measures.membership import auc
 from synthparity.measures.nearest import Index
@@ -19,7 +20,7 @@ from synthparity.table import encode
 seeds = st.integers(0, 2**32 - 1)
 
 
-@given(seeds, st.integers(1, 700), st.integers(1, 6), st.sampled_from([0.3, np.inf]))
+@given(seeds, st.integers(1, 700), st.integers(1, 20), st.sampled_from([0.3, 4, np.inf]))
 def test_the_index_finds_what_brute_force_finds(seed, rows, columns, within):
     rng = np.random.default_rng(seed)
     points, queries = (
@@ -32,6 +33,15 @@ def test_the_index_finds_what_brute_force_finds(seed, rows, columns, within):
     distances, found = Index(points).nearest(queries, within, [skipped])
     assert np.array_equal(distances, best)
     assert np.array_equal(every[np.arange(30), found][found >= 0], best[np.isfinite(best)])
+
+
+@given(seeds, st.integers(1, 40), st.sampled_from([0.01, 1, 3000]))
+def test_the_sketch_hides_no_nearer_point_at_any_scale(seed, columns, scale):
+    points = np.random.default_rng(seed).normal(0, scale, (300, columns)).astype(np.float32)
+    every = np.minimum(np.abs(points[:, None] - points), 1).cumsum(axis=2)[..., -1]
+    np.fill_diagonal(every, np.inf)
+    distances, _ = Index(points).nearest(points, skipping=[np.arange(300)])
+    assert np.array_equal(distances, every.min(axis=1))
 
 
 @given(*[st.lists(st.integers(0, 5), min_size=1, max_size=30).map(np.array)] * 2)
@@ -72,6 +82,19 @@ def test_planted_relations_are_found_and_hold(seed):
     for names in (("a", "b", "total"), ("a", "total"), ("town", "north"), ("town", "asked")):
         assert frozenset(names) in bound
     assert not any(relation.test(Cells(table))[1].any() for relation in found)
+
+
+@pytest.mark.parametrize("order", list(permutations(["admitted", "discharged", "stay"])))
+def test_a_short_stay_is_found_to_be_the_difference_of_its_dates(order):
+    rng = np.random.default_rng(0)
+    start, severity = rng.integers(15_000, 19_000, 500), rng.integers(0, 5, 500)
+    stay = rng.poisson(1 + 2 * severity)
+    days = {"admitted": start, "discharged": start + stay}
+    columns = {"stay": stay, **{name: pd.to_datetime(x, unit="D") for name, x in days.items()}}
+    others = {"hours": 24 * stay, "minutes": 1440 * stay}
+    table = encode(pd.DataFrame({"severity": severity, **{n: columns[n] for n in order}, **others}))
+    sums = [set(found.columns) for found in find_relations(table) if isinstance(found, Sum)]
+    assert sums == [set(order)]
 
 
 def _column(kind, rows, rng):

@@ -20,6 +20,8 @@ _SURPRISE = 20
 _SURPRISING_SHARE = 0.05
 _MOST_STATES = 60
 _LEAST_AT_A_BOUND = 5
+_NEARLY, _EXACTLY = 1e-3, 1e-12
+"""The share of a column's variance that is left when others predict it so well."""
 _PROBE_ROWS = 2000
 _ROWS_AT_ONCE = 20_000
 
@@ -169,17 +171,18 @@ def _sums(cells: Cells, numbers: Sequence[Column]) -> Iterator[Sum]:
         rows = np.flatnonzero(mask)
         rows = rows[:: len(rows) // _PROBE_ROWS + 1]
         group = [column for column in numbers if present[column.name][rows].all()]
-        for total, weights in _dependent(cells, group, rows):
-            relation = _sum_of(cells, total, weights)
-            if relation and frozenset(relation.columns) not in found:
+        for relation in _sums_among(cells, group, rows):
+            if frozenset(relation.columns) not in found:
                 found.add(frozenset(relation.columns))
                 yield relation
 
 
-def _dependent(
-    cells: Cells, group: Sequence[Column], rows: np.ndarray
-) -> Iterator[tuple[Column, list[tuple[Column, float]]]]:
-    """Give each column that the independent ones before it predict, with whole coefficients."""
+def _sums_among(cells: Cells, group: Sequence[Column], rows: np.ndarray) -> Iterator[Sum]:
+    """Try as a sum each column that the independent ones before it predict.
+
+    A column may be nearly predicted and yet be a term of a later sum, as the end of a short stay
+    is by its start. Such columns blur the others' weights, so they join only in a second pass.
+    """
     if len(rows) < _SURPRISE:
         return
     block = np.array([cells.of[column.name][rows] for column in group])
@@ -188,16 +191,27 @@ def _dependent(
     norms = np.linalg.norm(block, axis=1)
     block[varying] /= norms[varying, None]
     products = block @ block.T
-    basis: list[int] = []
-    for at in varying.tolist():
-        if len(basis) > len(rows) - 10:
-            return
-        weights = np.linalg.solve(products[np.ix_(basis, basis)], products[basis, at])
-        if 1 - weights @ products[basis, at] > 1e-3:
-            basis.append(at)
-        else:
+    totals: set[int] = set()
+    for with_near in (False, True):
+        basis: list[int] = []
+        near = False
+        for at in (at for at in varying.tolist() if at not in totals):
+            if len(basis) > len(rows) - 10:
+                break
+            weights = np.linalg.solve(products[np.ix_(basis, basis)], products[basis, at])
+            if (unexplained := 1 - weights @ products[basis, at]) > _NEARLY:
+                basis.append(at)
+                continue
             whole = np.rint(weights * norms[at] / norms[basis])
-            yield group[at], [(group[b], w) for b, w in zip(basis, whole, strict=True) if w]
+            terms = [(group[b], w) for b, w in zip(basis, whole, strict=True) if w]
+            if relation := _sum_of(cells, group[at], terms):
+                totals.add(at)
+                yield relation
+            elif unexplained > _EXACTLY * (1 + weights @ weights):
+                near = True
+                basis += [at] * with_near
+        if not near:
+            return
 
 
 def _sum_of(cells: Cells, total: Column, weights: Sequence[tuple[Column, float]]) -> Sum | None:
