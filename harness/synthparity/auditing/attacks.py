@@ -5,6 +5,7 @@ teaches about the population is its purpose, and no disclosure.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from synthparity.auditing.copies import row_numbers
 from synthparity.auditing.evidence import Evidence, Trial, at_most, one_row_each
 from synthparity.auditing.judging import Gap, Question, listing, share_error
 from synthparity.auditing.keys import keys_of
-from synthparity.measures.membership import attack_scores, auc
+from synthparity.measures.membership import attack_scores, auc, isolation
 from synthparity.measures.nearest import Index, Space
 from synthparity.verdict import Check
 
@@ -69,7 +70,11 @@ def membership(evidence: Evidence) -> Check:
 
 def _attacks(evidence: Evidence, trial: Trial) -> Estimates:
     targets, is_member = _targets(evidence, trial)
-    scores = attack_scores(trial.people, trial.released, targets, evidence.rng(), evidence.cont_na)
+    people, cont_na = trial.people, evidence.cont_na
+    to_others = evidence.remembered(
+        partial(isolation, people, targets, cont_na), isolation, people.values, targets
+    )
+    scores = attack_scores(people, trial.released, targets, to_others, evidence.rng(), cont_na)
     return {name: auc(score[is_member], score[~is_member]) for name, score in scores.items()}
 
 

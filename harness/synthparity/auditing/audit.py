@@ -30,7 +30,8 @@ def audit_tables(evidence: Evidence, families: Collection[Family] = FAMILIES) ->
             advance()
             return check
 
-        return in_threads(run, jobs)
+        # The models come last and take longest, so they start first.
+        return in_threads(run, jobs[::-1])[::-1]
 
 
 def _jobs(evidence: Evidence, family: Family) -> list[Callable[[], Check]]:

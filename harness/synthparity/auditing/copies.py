@@ -4,7 +4,7 @@ Chance is measured on the real rows themselves: how often one of them matches an
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.special import bdtrc, chdtr
@@ -196,7 +196,8 @@ def near_copies(evidence: Evidence, release: Table) -> Check:
     # A release cannot hide its copies among more rows.
     spare = evidence.policy.near_copies * min(release.n_rows, evidence.original.n_rows)
     what = "differ only slightly from a real row"
-    return _judged(NEAR, evidence, real.near(release), real.near_by_chance, spare, what)
+    found = evidence.remembered(partial(real.near, release), NEAR, release.values)
+    return _judged(NEAR, evidence, found, real.near_by_chance, spare, what)
 
 
 def _judged(

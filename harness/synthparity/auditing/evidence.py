@@ -1,8 +1,9 @@
 """The tables and choices on which an audit rests."""
 
+import hashlib
 import math
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
@@ -90,10 +91,24 @@ class Evidence:
 
     def kept(self, work: Callable[["Evidence"], T]) -> T:
         """Do some work that depends on the real tables alone, once."""
-        with self._kept.setdefault((work, "lock"), threading.Lock()):
-            if work not in self._kept:
-                self._kept[work] = work(self)
-        found: T = self._kept[work]
+        return self._once(work, lambda: work(self))
+
+    def remembered(self, work: Callable[[], T], name: Hashable, *arrays: np.ndarray) -> T:
+        """Do once the work that ``name`` and the content of some arrays decide.
+
+        The candidates of a search meet the same splits, and so ask the same of the real rows.
+        """
+        contents = (
+            (a.shape, a.dtype, hashlib.sha256(np.ascontiguousarray(a).data).digest())
+            for a in arrays
+        )
+        return self._once((name, *contents), work)
+
+    def _once(self, key: Hashable, work: Callable[[], T]) -> T:
+        with self._kept.setdefault((key, "lock"), threading.Lock()):
+            if key not in self._kept:
+                self._kept[key] = work()
+        found: T = self._kept[key]
         return found
 
     def __getstate__(self) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Would an analyst reach the same conclusions? Predictions and regressions for the target."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -73,10 +74,8 @@ def accuracy(evidence: Evidence, target: str) -> Check:
 
 
 def _losses(evidence: Evidence, trial: Trial, target: str) -> Estimates:
-    task, rng = (
-        Task(Table(trial.members.schema, evidence.original.values), target, evidence.cont_na),
-        evidence.rng(),
-    )
+    task = Task(Table(trial.members.schema, evidence.original.values), target, evidence.cont_na)
+    rng = evidence.rng()
 
     def some(rows: Rows, most: int) -> Rows:
         return rows.take(at_most(len(rows.y), most, rng))
@@ -87,11 +86,18 @@ def _losses(evidence: Evidence, trial: Trial, target: str) -> Estimates:
     if min(len(rows.y) for rows in (test, members, *releases)) < _FEWEST_ROWS or not np.ptp(test.y):
         return {}
     found = {}
-    many = task.classes is not None and len(task.classes) > _MOST_BOOSTED_CLASSES
+    n_classes = 0 if task.classes is None else len(task.classes)
+    many = n_classes > _MOST_BOOSTED_CLASSES
     for model in MODELS[:1] if many else MODELS:  # Boosting grows its trees for each class.
-        real = task.predict(model, some(members, size), test, evidence.seed, _SETTINGS[model])
+        predict = partial(
+            task.predict, model, test=test, seed=evidence.seed, settings=_SETTINGS[model]
+        )
+        train = some(members, size)
+        real = evidence.remembered(
+            partial(predict, train), (model, target, n_classes), train.x, train.y, test.x, test.y
+        )
         for number, rows in enumerate(releases, 1):
-            made = task.predict(model, some(rows, size), test, evidence.seed, _SETTINGS[model])
+            made = predict(some(rows, size))
             for measure, (score, loss, error) in _compared(real, made).items():
                 found[f"{number}/{model}/{measure}/real"] = score, 0.0
                 found[f"{number}/{model}/{measure}/loss"] = loss, error

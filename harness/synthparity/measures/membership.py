@@ -16,23 +16,29 @@ _COMBINATIONS = 100
 _RARE = 5
 
 
+def isolation(people: Table, targets: np.ndarray, cont_na: ContNa | None = None) -> np.ndarray:
+    """Give the distance from each of the rows ``targets`` to the nearest other row."""
+    points = Space(people, cont_na)(people)
+    return Index(points).nearest(points[targets], skipping=[targets])[0]
+
+
 def attack_scores(
     people: Table,
     released: Table,
     targets: np.ndarray,
+    to_others: np.ndarray,
     rng: np.random.Generator,
     cont_na: ContNa | None = None,
 ) -> dict[str, np.ndarray]:
     """Score the rows ``targets`` of ``people`` by each attack; higher suggests a member.
 
     ``nearest record`` looks for a similar released row, and ``relative distance`` allows for how
-    crowded the person's surroundings are. ``exact values`` counts the person's values that were
-    released, rare ones most. ``rare combinations`` does so for three columns at a time.
+    crowded the person's surroundings are: ``to_others`` comes from :func:`isolation`.
+    ``exact values`` counts the person's values that were released, rare ones most.
+    ``rare combinations`` does so for three columns at a time.
     """
     space = Space(people, cont_na)
-    points = space(people)
-    to_release, _ = Index(space(released)).nearest(points[targets])
-    to_others, _ = Index(points).nearest(points[targets], skipping=[targets])
+    to_release, _ = Index(space(released)).nearest(space(people.take(targets)))
     tables, codes = Tables(people, [released]), missing_codes(people.schema, cont_na)
     values, coarse = np.zeros(people.n_rows), []
     for name in space.names:
