@@ -79,3 +79,19 @@ def test_written_chunks_are_let_go(extension, tmp_path):
 
     write_chunks(frames(), tmp_path / f"t.{extension}")
     assert len(read_table(tmp_path / f"t.{extension}")) == 308
+
+
+@pytest.mark.parametrize("inputs", [["~/t.csv"], "~/t.csv"])
+def test_an_input_is_spared_under_the_name_that_read_it(inputs, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    saved(tmp_path, "old", "t.csv")
+    with pytest.raises(InputError, match="is an input"):
+        write_table(clinic(), "~/t.csv", inputs)
+    with pytest.raises(InputError, match="is an input"), whole_folder("~", inputs) as scratch:
+        saved(scratch, "new", "t.csv")
+    assert contents(tmp_path) == {"t.csv": "old"}
+
+
+def test_an_unknown_encoding_is_named(tmp_path):
+    with pytest.raises(InputError, match="`utf-9` is not a text encoding"):
+        write_table(clinic(), tmp_path / "t.csv", encoding="utf-9")

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from synthparity.errors import InputError
 
-Inputs = Iterable[str | Path]
+Inputs = str | Path | Iterable[str | Path]
 
 
 def check_target(path: Path, inputs: Inputs = ()) -> None:
     """Refuse to write a file over an input, a folder or a device."""
-    if not path.exists():
+    if not (path := path.expanduser()).exists():
         return
-    if any(Path(source).exists() and path.samefile(source) for source in inputs):
+    if any(source.exists() and path.samefile(source) for source in _paths(inputs)):
         raise InputError(f"{path} is an input and will not be overwritten. Choose another --out.")
     if not path.is_file():
         what = "a folder" if path.is_dir() else "not an ordinary file"
@@ -45,7 +45,7 @@ def whole_folder(
     ``stale``, which names what an earlier run may have left. One of ``inputs`` is never replaced
     or removed.
     """
-    path, inputs = Path(path), list(inputs)
+    path, inputs = Path(path).expanduser(), _paths(inputs)
     if path.exists() and not path.is_dir():
         raise InputError(f"{path} is a file, where a folder is needed. Choose another --out.")
     with _scratch_in(path if path.exists() else path.parent) as scratch:
@@ -65,6 +65,11 @@ def whole_folder(
             check_target(file, inputs)
         set_aside = [(file, scratch / "old" / str(n)) for n, file in enumerate(old)]
         _move_all([*set_aside, *zip(made, targets, strict=True)])
+
+
+def _paths(inputs: Inputs) -> list[Path]:
+    listed = [inputs] if isinstance(inputs, str | Path) else inputs
+    return [Path(source).expanduser() for source in listed]
 
 
 def _move_all(moves: Sequence[tuple[Path, Path]]) -> None:
