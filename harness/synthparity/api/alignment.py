@@ -6,10 +6,11 @@ from dataclasses import astuple, dataclass
 import numpy as np
 import pandas as pd
 
-from synthparity.api.pairing import Source, Synthetic, counterparts, pair
+from synthparity.api.pairing import Source, Synthetic, pair
 from synthparity.errors import InputError
 from synthparity.measures.result import Block, Result
 from synthparity.table import Table, align, encode
+from synthparity.table.names import counterparts
 
 
 @dataclass(frozen=True)

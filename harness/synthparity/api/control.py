@@ -7,22 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from synthparity.api.pairing import (
-    Codes,
-    Columns,
-    Source,
-    Synthetic,
-    counterparts,
-    listed,
-    pair,
-    several,
-)
+from synthparity.api.pairing import Codes, Columns, Source, Synthetic, listed, pair, several
 from synthparity.errors import InputError
 from synthparity.measures.control import control
 from synthparity.measures.result import Block, Result
 from synthparity.spec import Spec
 from synthparity.spec.plan import Plan
 from synthparity.table import Column
+from synthparity.table.names import counterparts
+from synthparity.table.notes import notes_of, with_notes
 from synthparity.table.scales import CLOCKED
 
 _FLAG = "flag"
@@ -117,6 +110,7 @@ def sdc(
             frame.isetitem(own[name], _cells(table.schema[name], table[name]))
         if prefix or suffix:
             frame.columns = [f"{prefix}{key}{suffix}" for key in frame.columns]
+            with_notes(frame, {f"{prefix}{n}{suffix}": note for n, note in notes_of(frame).items()})
         if label is not None:
             if _FLAG in frame.columns:
                 raise InputError(f"`label` needs a column `{_FLAG}`, but one exists. Rename it.")

@@ -1,6 +1,5 @@
 """From what a user passes as ``(original, synthetic)`` to tables that can be measured."""
 
-import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -18,7 +17,7 @@ from synthparity.spec.plan import Plan
 from synthparity.table import Table, align, encode
 from synthparity.table.files import as_frame
 from synthparity.table.infer import checked_names
-from synthparity.table.notes import notes_of
+from synthparity.table.names import counterparts
 
 Source: TypeAlias = pd.DataFrame | str | Path
 Columns = Hashable | Sequence[Hashable]
@@ -162,19 +161,6 @@ def _with_codes(spec: Spec, cont_na: Codes | None, frame: pd.DataFrame) -> Spec:
     for name in given.keys() - set(names):
         raise unknown("column", name, names, "`cont_na`")
     return spec.changed(cont_na={**spec.cont_na, **given})
-
-
-def counterparts(names: Sequence[str], frame: pd.DataFrame) -> dict[str, int]:
-    """Give the position in ``frame`` of each original column that it has, as ``align`` finds it."""
-    own = {name: at for at, name in enumerate(checked_names(frame, "A synthetic table"))}
-    spare = {name: own[name] for name in own.keys() - set(names)}
-    respelt = {name.strip(): at for name, at in spare.items()}
-    respelt |= {str(n.label): spare[name] for name, n in notes_of(frame).items() if name in spare}
-    found = {
-        name: own.get(name, respelt.get(name.strip(), spare.get(re.sub(r"\W", "_", name))))
-        for name in names
-    }
-    return {name: at for name, at in found.items() if at is not None}
 
 
 def several(value: Any) -> list[Any]:
