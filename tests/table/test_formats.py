@@ -8,10 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from synthparity import InputError, Spec, read_table, syn, write_table
+from synthparity import InputError, Spec, compare, read_table, syn, write_table
 from synthparity.spec.columns import missing_codes
 from synthparity.table import ReadSettings, align, encode
 from synthparity.table.files import write_chunks
+from synthparity.table.notes import TAGGED_MISSING, Notes, notes_of, with_notes
 from table.dtype_cases import CASES, columns
 from table.table_samples import clinic, saved
 
@@ -188,3 +189,47 @@ def test_an_empty_or_misnamed_file_is_refused(extension, tmp_path):
     with pytest.raises(InputError, match="not a") as raised:
         read_table(saved(tmp_path, "SECRET,b\n" * 80, f"t.{extension}"))
     assert "SECRET" not in str(raised.value)
+
+
+@pytest.mark.parametrize("extension", ["csv", "xlsx", "sav", "dta"])
+@pytest.mark.parametrize("name", [" a b", "a\N{NO-BREAK SPACE}b", "e\u0301 x", "a\r\nb", "2 x"])
+def test_a_column_is_measured_whatever_a_file_made_of_its_name(name, extension, tmp_path):
+    frame = pd.DataFrame({name: [30, 41, 52, 41], "sex": list("FMFM")})
+    write_table(frame, path := tmp_path / f"t.{extension}")
+    assert compare(frame, path).vars == (name, "sex")
+
+
+def test_spss_is_never_told_that_an_answer_is_missing(tmp_path):
+    def written(*codes):
+        frame = with_notes(pd.DataFrame({"age": [*codes, 30, 41]}), {"age": Notes(missing=codes)})
+        write_table(frame, tmp_path / "t.sav")
+        return encode(read_table(tmp_path / "t.sav")).schema["age"].missing_codes
+
+    for codes in ((-9, -8, -7, -1), (-9, -8, -7, 99), (-9, 97, 98, 99)):
+        assert written(*codes) == codes
+    with pytest.raises(InputError, match="cannot hold"):
+        written(-9, -8, 98, 99)
+
+
+@pytest.mark.parametrize("extension", ["parquet", "sav"])
+def test_value_labels_of_later_chunks_are_kept(extension, tmp_path):
+    pairs = ((1, "one"), (2, "two"))
+    chunks = (
+        with_notes(pd.DataFrame({"n": [pair[0], 5]}), {"n": Notes(value_labels=(pair,))})
+        for pair in pairs
+    )
+    write_chunks(chunks, path := tmp_path / f"t.{extension}")
+    assert notes_of(read_table(path))["n"].value_labels == pairs
+
+
+def test_a_workbook_keeps_tagged_missing_values(tmp_path):
+    code = TAGGED_MISSING["b"]
+    frame = pd.DataFrame({"dose": [1.5, code, np.nan], "sex": list("FMF")})
+    write_table(with_notes(frame, {"dose": Notes(missing=(code,))}), tmp_path / "t.xlsx")
+    pd.testing.assert_frame_equal(back := read_table(tmp_path / "t.xlsx"), frame)
+    assert notes_of(back) == notes_of(frame)
+
+
+def test_categories_that_parquet_would_merge_are_refused(tmp_path):
+    with pytest.raises(InputError, match="`c` has categories that are spelt alike"):
+        write_table(pd.DataFrame({"c": pd.Categorical([1, "1"])}), tmp_path / "t.parquet")

@@ -42,6 +42,10 @@ def test_files_past_the_limits_are_refused_within_a_cap(tmp_path):
         sheet = book.add_worksheet()
         sheet.write(0, 0, "a")
         sheet.write(1_000_000, 4000, "b")
+    with xlsxwriter.Workbook(tmp_path / "corners.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write("ZZ1", "a")
+        sheet.write("A99999", "b")
     nulls = pa.nulls(1_000_000, pa.int8())
     pq.write_table(pa.table({f"c{n}": nulls for n in range(501)}), tmp_path / "long.parquet")
     with saved(tmp_path, "a,b\n", "huge.csv").open("ab") as sparse:
@@ -54,6 +58,7 @@ def test_files_past_the_limits_are_refused_within_a_cap(tmp_path):
             saved(tmp_path, gzip.compress(tall.encode()), "tall.csv.gz"): "500,000,000 cells",
             tmp_path / "huge.csv": "more than 4 GiB",
             tmp_path / "far.xlsx": "50,000,000 cells",
+            tmp_path / "corners.xlsx": "50,000,000 cells",
             tmp_path / "long.parquet": "500,000,000 cells",
             saved(tmp_path, "k = " + "[" * 99_999, "deep.toml"): "nested too deeply",
         }

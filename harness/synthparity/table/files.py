@@ -25,7 +25,7 @@ _READERS = {
 _STREAM_WRITERS = {**dict.fromkeys(_TEXT, "text_output"), ".parquet": "parquet"}
 _WRITERS = {
     **_STREAM_WRITERS,
-    ".xlsx": "workbook",
+    ".xlsx": "workbook_output",
     **dict.fromkeys((".sav", ".dta"), "labelled_output"),
 }
 
@@ -116,7 +116,7 @@ def write_chunks(
     """
     path = Path(path).expanduser()
     extension = _extension(path, _WRITERS, "write")
-    writer = _module(_WRITERS[extension])
+    writer, encoding = _module(_WRITERS[extension]), ReadSettings(encoding=encoding).encoding
     with whole_file(path, inputs) as scratch:
         if extension in _STREAM_WRITERS:
             writer.write(_alike(frames), scratch, encoding)
@@ -126,7 +126,7 @@ def write_chunks(
 
 def check_writable(path: str | Path, inputs: Inputs = ()) -> None:
     """Refuse an output path before any work is spent on its table."""
-    check_target(Path(path).expanduser(), inputs)
+    check_target(Path(path), inputs)
     _extension(Path(path), _WRITERS, "write")
 
 
@@ -142,7 +142,9 @@ def _module(name: str) -> ModuleType:
 
 
 def _alike(frames: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+    """Check the frames, and give each the value labels of those before it too."""
     first = None
+    notes: dict[str, Notes] = {}
     for frame in frames:
         if not isinstance(frame, pd.DataFrame) or not frame.shape[1]:
             raise InputError("The table to write must be a pandas DataFrame with columns.")
@@ -151,15 +153,13 @@ def _alike(frames: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
         first = first or names
         if names != first:
             raise InputError("The parts of a table must all have the same columns.")
-        yield frame
+        for name, note in notes_of(frame).items():
+            pairs = dict((*notes.get(name, note).value_labels, *note.value_labels))
+            notes[name] = replace(note, value_labels=tuple(pairs.items()))
+        yield with_notes(frame.copy(deep=False), notes) if notes else frame
     if first is None:
         raise InputError("There is no table to write.")
 
 
 def _joined(frames: list[pd.DataFrame]) -> pd.DataFrame:
-    notes: dict[str, Notes] = {}
-    for frame in frames:
-        for name, note in notes_of(frame).items():
-            pairs = dict((*notes.get(name, note).value_labels, *note.value_labels))
-            notes[name] = replace(note, value_labels=tuple(pairs.items()))
-    return with_notes(pd.concat(frames, ignore_index=True), notes)
+    return with_notes(pd.concat(frames, ignore_index=True), notes_of(frames[-1]))

@@ -19,6 +19,7 @@ _FORMAT = 1
 
 TAGGED_MISSING = {letter: 2_147_483_622 + n for n, letter in enumerate(ascii_lowercase)}
 """The numbers that stand for the missing values ``.a`` to ``.z``: those of Stata's ``long``."""
+TAG_OF = {code: letter for letter, code in TAGGED_MISSING.items()}
 
 
 @dataclass(frozen=True)

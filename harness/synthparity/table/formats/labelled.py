@@ -14,7 +14,7 @@ from synthparity.errors import InputError
 from synthparity.table import labels, scales
 from synthparity.table.formats.plain import whole_as_integers
 from synthparity.table.limits import check_shape, check_size
-from synthparity.table.notes import TAGGED_MISSING, Notes, with_notes
+from synthparity.table.notes import TAG_OF, TAGGED_MISSING, Notes, with_notes
 from synthparity.table.precision import decimals_of
 from synthparity.table.settings import ReadSettings
 
@@ -82,7 +82,7 @@ def _declared(name: str, cells: pd.Series, meta: Any) -> tuple[pd.Series, Notes]
             _tag_code(code) if isinstance(code, str) else code: text
             for code, text in value_labels.items()
         }
-        missing += [code for code in value_labels if code in TAGGED_MISSING.values()]
+        missing += [code for code in value_labels if code in TAG_OF]
         cells = pd.Series(stored_numbers(cells.to_numpy(float, na_value=np.nan)))
     return cells, Notes(
         meta.column_names_to_labels.get(name) or None,
@@ -126,8 +126,8 @@ def with_labels(cells: pd.Series, notes: Notes, ordered: bool) -> tuple[Any, Not
     if text_of == FLAGS and not unlabelled:
         flags = cells.astype("boolean" if cells.hasnans else bool)
         return flags, replace(notes, value_labels=())
-    tags = {code: f".{letter}" for letter, code in TAGGED_MISSING.items()}
-    text_of = {**text_of, **{code: tags.get(code, str(code)) for code in unlabelled}}
+    added = {code: f".{TAG_OF[code]}" if code in TAG_OF else str(code) for code in unlabelled}
+    text_of = {**text_of, **added}
     uses = Counter(text_of.values())
     pairs = tuple(
         (code, text_of[code] if uses[text_of[code]] == 1 else f"{text_of[code]} ({code})")

@@ -9,15 +9,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import infer_dtype
+from pandas.api.types import infer_dtype, is_numeric_dtype
 
 from synthparity.errors import InputError
 from synthparity.table import labels, scales
 from synthparity.table.formats.labelled import FLAGS
 from synthparity.table.formats.text_output import as_text, refuse_nul, spelt
-from synthparity.table.notes import NO_NOTES, TAGGED_MISSING, Notes, notes_of
+from synthparity.table.notes import NO_NOTES, TAG_OF, Notes, notes_of
 
-_TAG_OF = {code: letter for letter, code in TAGGED_MISSING.items()}
 _STATA_INTEGER = 2_147_483_620
 _STATA_WORDS = re.compile(
     r"_all|_b|byte|_coef|_cons|double|float|if|in|int|long|_n|_N|_pi|_pred|_rc|_skip|str\d+|strL"
@@ -46,7 +45,7 @@ def write(frame: pd.DataFrame, path: Path) -> None:
         "column_labels": [_cut(note.label, 320 if stata else 255) for note in notes.values()],
         "variable_value_labels": {
             name: {
-                _TAG_OF.get(code, code) if stata else code: text for code, text in note.value_labels
+                TAG_OF.get(code, code) if stata else code: text for code, text in note.value_labels
             }
             for name, note in notes.items()
             if note.value_labels
@@ -54,16 +53,18 @@ def write(frame: pd.DataFrame, path: Path) -> None:
     }
     if stata:
         tags = {
-            name: [_TAG_OF[code] for code in note.missing if code in _TAG_OF]
+            name: [TAG_OF[code] for code in note.missing if code in TAG_OF]
             for name, note in notes.items()
         }
         options["missing_user_values"] = {name: used for name, used in tags.items() if used}
         for name in options["missing_user_values"]:
-            columns[name] = columns[name].astype(object).replace(_TAG_OF)
+            columns[name] = columns[name].astype(object).replace(TAG_OF)
     else:
         options["variable_measure"] = measures
         options["missing_ranges"] = {
-            name: declared for name, note in notes.items() if (declared := _spss_missing(note))
+            name: declared
+            for name, note in notes.items()
+            if (declared := _spss_missing(columns[name], note))
         }
     try:
         writer = pyreadstat.write_dta if stata else pyreadstat.write_sav
@@ -154,7 +155,7 @@ def _coded(
     usable = all(
         not isinstance(code, str)
         and (not stata or code % 1 == 0)
-        and (abs(code) <= _STATA_INTEGER or code in _TAG_OF)
+        and (abs(code) <= _STATA_INTEGER or code in TAG_OF)
         for code in known
     )
     # These formats order levels by code.
@@ -168,8 +169,11 @@ def _coded(
     return _numbers(labels.recode(codes, numbers)), replace(notes, value_labels=pairs)
 
 
-def _spss_missing(notes: Notes) -> list[Any]:
-    """SPSS holds three values, or one range and one value."""
-    if len(notes.missing) > 3:
-        return [{"lo": min(notes.missing), "hi": max(notes.missing)}]
+def _spss_missing(cells: pd.Series, notes: Notes) -> list[Any]:
+    """SPSS holds three values, or one range and one value. A range must take in no answer."""
+    if len(notes.missing) > 3 and not notes.missing_ranges and is_numeric_dtype(cells):
+        codes, answers = sorted(notes.missing), cells[~cells.isin(notes.missing)]
+        for run, rest in ((codes, []), (codes[:-1], codes[-1:]), (codes[1:], codes[:1])):
+            if not answers.between(run[0], run[-1]).any():
+                return [{"lo": run[0], "hi": run[-1]}, *rest]
     return [*({"lo": low, "hi": high} for low, high in notes.missing_ranges), *notes.missing]

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pandas.api.types import infer_dtype, is_object_dtype
 
+from synthparity.errors import InputError
 from synthparity.table.formats.text_output import as_text, spelt
 from synthparity.table.infer import refuse_duplicates
 from synthparity.table.limits import check_shape, check_size
@@ -30,7 +31,7 @@ def read(path: Path, settings: ReadSettings) -> pd.DataFrame:
         check_size(sum(group.total_byte_size for group in groups), str(path))
         refuse_duplicates(file.schema_arrow.names, str(path))
         table = file.read()
-    stored = table.schema.metadata or {}
+    stored = {**(table.schema.metadata or {}), **(meta.metadata or {})}
     # Without pandas' own record of dtypes, integers with gaps would become floats.
     nullable = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
     frame = table.to_pandas(types_mapper=None if b"pandas" in stored else nullable.get)
@@ -56,6 +57,8 @@ def write(frames: Iterable[pd.DataFrame], path: Path, encoding: str) -> None:
                 schema = pa.schema(map(_roomy, table.schema), stored)
                 writer = stack.enter_context(pq.ParquetWriter(path, schema))
             writer.write_table(table.cast(writer.schema))
+            # A later frame may have more value labels.
+            writer.add_key_value_metadata({_ATTRS: json.dumps(frame.attrs)})
 
 
 def _roomy(field: pa.Field) -> pa.Field:
@@ -78,7 +81,13 @@ def _storable(frame: pd.DataFrame) -> pd.DataFrame:
                 levels, note = tuple(dtype.categories.tolist()), notes.get(name, NO_NOTES)
                 notes[name] = replace(note, levels=levels, ordered=bool(dtype.ordered))
             else:
-                cells = cells.cat.rename_categories([spelt(level) for level in dtype.categories])
+                texts = [spelt(level) for level in dtype.categories]
+                if len(set(texts)) < len(texts):
+                    raise InputError(
+                        f"Column `{name}` has categories that are spelt alike, as are a number "
+                        "and its text. Merge or rename them."
+                    )
+                cells = cells.cat.rename_categories(texts)
         elif isinstance(dtype, pd.SparseDtype):
             cells = cells.sparse.to_dense()
         elif isinstance(dtype, pd.ArrowDtype) and pa.types.is_dictionary(dtype.pyarrow_dtype):
