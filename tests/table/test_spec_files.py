@@ -108,3 +108,10 @@ def test_a_codebook_keeps_the_settings_it_was_given(tmp_path):
     spec = Spec(m=2, cart_minbucket=9, cont_na={"age": [-8]}, read={"decimal": ","})
     loaded = load_spec(saved(tmp_path, codebook(clinic(), spec).spec_text(), "spec.toml"))
     assert loaded.changed(columns={}) == spec
+
+
+def test_a_codebook_counts_people_and_takes_no_category_for_a_code():
+    people = np.repeat([f"P{n:04}" for n in range(60)], 4)
+    visits = pd.DataFrame({"patient_id": people, "illness": ["rare"] * 4 + ["a", "b"] * 118})
+    entry = codebook(visits, Spec(cont_na={"illness": [1]})).entries[1]
+    assert (entry.summary, entry.missing_share) == ("3 levels: a, b, ...", 0)

@@ -14,8 +14,10 @@ from synthparity.errors import InputError
 from synthparity.spec import Plan, Spec
 from synthparity.spec.files import dump_spec, toml_of
 from synthparity.table import Column, encode
+from synthparity.table.binning import ordinary
 from synthparity.table.files import as_frame
 from synthparity.table.missing_codes import likely_missing_codes
+from synthparity.table.rarity import level_holders, people_of
 from synthparity.table.scales import CLOCKED
 from synthparity.verdict import FEWEST_PEOPLE
 
@@ -39,7 +41,7 @@ _COLUMNS_HINT = """
 
 @dataclass(frozen=True)
 class Entry:
-    """One column of a codebook. ``summary`` shows no label that fewer than three rows have."""
+    """One column of a codebook. ``summary`` shows no label that fewer than three people hold."""
 
     name: str
     kind: str
@@ -133,8 +135,9 @@ def codebook(original: Source, spec: Spec | str | Path | None = None) -> Codeboo
     spec = as_spec(spec)
     frame = as_frame(original, spec.read)
     table = encode(frame, spec.columns)
+    people = people_of(table)
     entries = tuple(
-        _entry(column, table[column.name], spec.cont_na.get(column.name, ()))
+        _entry(column, table[column.name], spec.cont_na.get(column.name, ()), people)
         for column in table.schema
     )
     try:
@@ -144,15 +147,20 @@ def codebook(original: Source, spec: Spec | str | Path | None = None) -> Codeboo
         return Codebook(table.n_rows, entries, spec, None, str(error))
 
 
-def _entry(column: Column, numbers: np.ndarray, declared: tuple[float | None, ...]) -> Entry:
+def _entry(
+    column: Column,
+    numbers: np.ndarray,
+    declared: tuple[float | None, ...],
+    people: np.ndarray | None,
+) -> Entry:
     codes = [*column.missing_codes, *(code for code in declared if code is not None)]
-    seen = numbers[~np.isnan(numbers) & ~np.isin(numbers, codes)]
+    seen = ordinary(numbers, () if column.is_factor else codes)
     plain = column.kind == "numeric" and column.scale.form not in CLOCKED
     likely = likely_missing_codes(seen) if plain else ()
     if column.kind in ("identifier", "text", "constant"):
         summary = f"{len(np.unique(seen)):,} distinct"
     elif column.is_factor:
-        summary = _commonest(column, seen)
+        summary = _commonest(column, level_holders(column, numbers, people))
     else:
         summary = _quartiles(column, seen[~np.isin(seen, likely)])
     return Entry(
@@ -166,8 +174,7 @@ def _entry(column: Column, numbers: np.ndarray, declared: tuple[float | None, ..
     )
 
 
-def _commonest(column: Column, seen: np.ndarray) -> str:
-    counts = np.bincount(seen.astype(int), minlength=column.n_levels)
+def _commonest(column: Column, counts: np.ndarray) -> str:
     top = sorted(np.argsort(-counts, kind="stable")[:_LEVELS_SHOWN])
     levels = column.levels or ()
     shown = [_plain(str(levels[at]))[:24] for at in top if counts[at] >= FEWEST_PEOPLE]
