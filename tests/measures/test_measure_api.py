@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import pickle
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ import pytest
 import synthparity as sp
 from measures import fault_tables
 from synthparity.api.measures import synorig_compare
+from synthparity.table.notes import Notes, notes_of, with_notes
 
 REAL, (MADE, *OTHERS) = fault_tables.three_sets()
 HOSTILE = "<script>$x^$"
@@ -109,6 +111,21 @@ def test_too_many_tables_are_sampled():
     pd.testing.assert_frame_equal(
         found.tabs, sp.utility_tables(REAL, MADE).tabs.loc[found.tabs.index]
     )
+
+
+@pytest.mark.parametrize(("tables", "width"), [("oneway", 1), ("twoway", 2), ("threeway", 3)])
+def test_the_sample_of_tables_is_of_their_ranks(tables, width):
+    frame = pd.DataFrame(np.eye(7), columns=list("abcdefg"))
+    every = list(combinations(frame, width))
+    ranks = np.random.default_rng(0).choice(len(every), len(every) - 1, replace=False)
+    found = sp.utility_tables(frame, frame, tables, maxtables=len(ranks))
+    assert found.combinations == tuple(every[rank] for rank in sorted(ranks))
+
+
+def test_sdc_keeps_the_labels_and_codes_of_renamed_columns():
+    note = Notes("Monthly pay", missing=(-8,))
+    table = with_notes(pd.DataFrame({"pay": [-8, 100, 500]}), {"pay": note})
+    assert notes_of(sp.sdc(table, table, prefix="s_").tables[0]) == {"s_pay": note}
 
 
 def test_sdc_clips_and_labels_but_spares_codes_and_types():

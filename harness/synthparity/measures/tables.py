@@ -5,13 +5,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from synthparity.errors import InputError
 from synthparity.measures.statistic import measured_columns
 from synthparity.table.binning import ContNa, missing_codes, ordinary
 from synthparity.table.encoded import Table
-from synthparity.table.precision import decimals_of, round_to
+from synthparity.table.precision import decimals_of
+from synthparity.table.scales import Scale, to_numbers
 from synthparity.table.schema import Schema
+
+_SINGLE = Scale(storage="float32")
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,13 +119,10 @@ def at_one_precision(aligned: Sequence[Table]) -> list[Table]:
             for at, column in enumerate(schema)
             if not column.is_factor and any(_is_single(cells[at]) for cells in values[1:])
         ]
-        values = [cells.copy() for cells in values] if narrowed else values
-        for at, decimals in narrowed:
-            for cells in values:
-                single = cells[at].astype(np.float32)
-                tidy = round_to(single.astype(float), decimals)
-                tidy = np.where(tidy.astype(np.float32) == single, tidy, single)
-                cells[at] = np.where(np.isinf(single), cells[at], tidy)
+    values = [cells.copy() for cells in values] if narrowed else values
+    for at, decimals in narrowed:
+        for cells in values:
+            cells[at] = to_numbers(pd.Series(cells[at]), "real", _SINGLE, decimals)
     return [Table(schema, cells) for cells in values]
 
 

@@ -1,6 +1,7 @@
 """Utility from cross-tables: R's ``utility.tab`` and ``utility.tables``."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -192,8 +193,8 @@ def utility_tables(
         chosen = tuple(combinations(names, width))
     else:
         rng = np.random.default_rng(whole_number(seed, "seed", 0))
-        wanted = set(rng.choice(possible, maxtables, replace=False).tolist())
-        chosen = tuple(c for i, c in enumerate(combinations(names, width)) if i in wanted)
+        wanted = sorted(rng.choice(possible, maxtables, replace=False).tolist())
+        chosen = tuple(_combination(names, width, rank) for rank in wanted)
     values = np.empty((len(chosen), len(tables.synthetic), len(TABLE_STATISTICS)))
     for row, combination in zip(values, chosen, strict=True):
         parts = [groupings[name] for name in combination]
@@ -203,6 +204,17 @@ def utility_tables(
     return TablesUtility(
         names, chosen, TABLE_STATISTICS, means, m, plot_stat, nworst, possible, notes
     )
+
+
+def _combination(names: Sequence[str], width: int, rank: int) -> tuple[str, ...]:
+    """Give ``combinations(names, width)[rank]`` without going through the billions before it."""
+    later = math.comb(len(names), width) - 1 - rank
+    chosen: list[str] = []
+    while size := width - len(chosen):
+        n_after = bisect_right(range(len(names)), later, key=lambda n: math.comb(n, size)) - 1
+        later -= math.comb(n_after, size)
+        chosen.append(names[-1 - n_after])
+    return tuple(chosen)
 
 
 def _count(
