@@ -16,9 +16,17 @@ _QUANTILE_STEPS = 0.5
 
 
 def floors(
-    statistics: Sequence[Statistic], original: Table, k: int, codes: Mapping[str, Sequence[float]]
+    statistics: Sequence[Statistic],
+    original: Table,
+    k: int,
+    codes: Mapping[str, Sequence[float]],
+    proper: bool,
 ) -> np.ndarray:
     """Give each statistic's absolute margin: about what one row in ``k`` can change."""
+    n = original.n_rows
+    # A share varies as in a sample of this part of the rows. With `proper`, the variance of
+    # resampling n rows is added to that of drawing k.
+    part = k / (k + n) if proper else min(k / n, 1)
 
     def floor(statistic: Statistic) -> float:
         if statistic.family == "accuracy":
@@ -27,9 +35,7 @@ def floors(
             return statistic.unit / k
         name = statistic.columns[0]
         values = np.sort(ordinary(original[name], codes.get(name, ())))
-        step = _step_near(
-            values, int(statistic.name[1:]) / 100, len(values) * min(k / original.n_rows, 1)
-        )
+        step = _step_near(values, int(statistic.name[1:]) / 100, part * len(values))
         return max(statistic.unit / k, _QUANTILE_STEPS * step)
 
     return np.array([floor(statistic) for statistic in statistics])

@@ -54,8 +54,9 @@ class Yardstick:
 
     def floors(self, statistics: Sequence[Statistic]) -> np.ndarray:
         """Give the absolute margins."""
-        original = self.case.original
-        return margins.floors(statistics, original, self.case.rows_from(original), self.codes)
+        case = self.case
+        k = case.rows_from(case.original)
+        return margins.floors(statistics, case.original, k, self.codes, case.spec.proper)
 
 
 @dataclass(frozen=True, eq=False)
