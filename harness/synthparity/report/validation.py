@@ -8,10 +8,8 @@ from matplotlib.axes import Axes
 
 from synthparity.report import figures
 from synthparity.report.page import render
-from synthparity.validation.summary import describe
+from synthparity.validation.summary import Row, describe
 from synthparity.verdict import worst_first
-
-Row = Mapping[str, Any]
 
 FAMILIES = {
     "marginals": "Marginals",

@@ -10,6 +10,7 @@ import pandas as pd
 from synthparity.errors import InputError
 from synthparity.spec import Spec
 from synthparity.table import Table, encode
+from synthparity.table.rarity import people_of
 
 MIN_ROWS = 30
 _TRAINING_SHARE = 0.7
@@ -44,6 +45,11 @@ class Case:
     def left_out(self) -> tuple[str, ...]:
         """The identifiers and free text, which have no distribution to compare."""
         return tuple(c.name for c in self._whole.schema if c.kind in ("identifier", "text"))
+
+    @cached_property
+    def people(self) -> np.ndarray | None:
+        """The person behind each row, if an identifier repeats."""
+        return people_of(self._whole)
 
     @cached_property
     def original(self) -> Table:

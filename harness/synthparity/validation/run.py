@@ -18,6 +18,7 @@ from synthparity.validation.case import MIN_ROWS, Case
 from synthparity.validation.reference import TRAINING_RELEASES, Reference
 from synthparity.validation.release_level import Yardstick, judge
 from synthparity.validation.summary import summarize
+from synthparity.validation.withholding import Withholding
 from synthparity.verdict import Check, Verdict, worst
 
 PYTHON_RELEASES = 400
@@ -45,6 +46,7 @@ class Trial:
     def __init__(self, case: Case, reference: Reference) -> None:
         self.case, self.reference = case, reference
         self.yardstick = Yardstick(case)
+        self._withholding = Withholding(case.original, self.yardstick.codes, case.people)
 
     @cached_property
     def r_scores(self) -> list[Scores]:
@@ -78,7 +80,7 @@ class Trial:
     def release_outcome(self, scores: list[Scores]) -> CaseOutcome:
         """Judge a candidate's scores at the release level alone."""
         outcomes = judge(self.yardstick, self.r_scores, scores)
-        summaries = [summarize(o, self.case.original, self.yardstick.codes) for o in outcomes]
+        summaries = [summarize(outcome, self._withholding) for outcome in outcomes]
         statistics = {check.name: rows for check, rows in summaries}
         return CaseOutcome(tuple(check for check, _ in summaries), {"statistics": statistics})
 
@@ -86,17 +88,14 @@ class Trial:
         self, candidate: Engine | None = None, count: int | None = None, seed: int = 0
     ) -> CaseOutcome:
         """Judge our synthesizer at both levels, or ``candidate`` at the release level."""
-        case, reference = self.case, self.reference
+        case, reference, engine = self.case, self.reference, candidate or fit_python
         count = count or (CANDIDATE_RELEASES if candidate else PYTHON_RELEASES)
         checks = [] if candidate else self.model_checks()
         statistics, kraskov = {}, None
         try:
-            outcome = self.release_outcome(self.draw_scores(candidate or fit_python, count, seed))
+            outcome = self.release_outcome(self.draw_scores(engine, count, seed))
             checks += outcome.checks
-            statistics, kraskov = (
-                outcome.details["statistics"],
-                self._kraskov(candidate or fit_python, seed),
-            )
+            statistics, kraskov = outcome.details["statistics"], self._kraskov(engine, seed)
         except CandidateError as error:
             checks.append(Check("output", "output", "fail", str(error), {"stage": "release"}))
         not_run = {}
