@@ -1,5 +1,7 @@
 import json
 import shutil
+from importlib import import_module
+from pathlib import Path
 
 import pytest
 
@@ -73,3 +75,35 @@ def test_on_another_platform_parity_decides(copy):
     assert outcome.verdict == "pass"
     assert "sequence/marginals" in [check.name for check in outcome.checks]
     assert "cells differ" in outcome.result["remarks"][0]
+
+
+@pytest.fixture
+def paper(tmp_path, monkeypatch):
+    """A copy of the paper's recordings. Remaking them takes minutes, so they are copied again."""
+
+    def shipped(out, *_, **__):
+        return (shutil.copytree(REFERENCES / "paper", Path(out, "paper")).name,)
+
+    monkeypatch.setattr(import_module("synthparity.api.drift"), "record", shipped)
+    shipped(tmp_path)
+    return tmp_path / "paper"
+
+
+def test_each_of_the_papers_experiments_is_compared(paper):
+    (paper / "SynD3" / "releases.parquet").write_text("not Parquet")
+    checks = drift(case="paper", references=paper.parent).checks
+    assert {check.name: check.verdict for check in checks} == {
+        "paper/SynD2": "pass",
+        "paper/SynD3": "fail",
+        "paper/SynD4": "pass",
+        "paper/SynW2": "pass",
+    }
+
+
+def test_on_another_platform_the_papers_outputs_alone_give_review(paper):
+    manifest = paper / "SynD3" / "manifest.json"
+    edit(manifest, lambda content: content["versions"].update(platform="other"))
+    edit(manifest, lambda content: content.update(seeds=None))
+    outcome = drift(case="paper", references=paper.parent)
+    assert outcome.verdict == "review"
+    assert "`seeds` differs" in outcome.checks[-1].message

@@ -1,6 +1,7 @@
 """Whether live R still makes the recorded outputs."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -9,9 +10,10 @@ from synthparity.api.outcome import Outcome
 from synthparity.api.synthesis import Source
 from synthparity.api.validation import ALL, SpecSource, record, validate
 from synthparity.errors import InputError
+from synthparity.paper.releases import FOLDER as PAPER
 from synthparity.shipped import REFERENCES
-from synthparity.validation.drift import between
-from synthparity.verdict import result_of
+from synthparity.validation.drift import below
+from synthparity.verdict import result_of, worst_first
 
 FORMAT = 1
 
@@ -44,11 +46,13 @@ def drift(
         raise InputError(f"There is no folder {recorded}. Run `synthparity record`.")
     with TemporaryDirectory() as scratch:
         names = record(scratch, original, spec, case=case, target=target)
-        found = [between(recorded / name, Path(scratch, name)) for name in names]
+        found = [each for name in names for each in below(name, recorded, Path(scratch))]
         excused = [each for each in found if each.other_platform and each.differences]
         checks = [each.check() for each in found if each not in excused]
         remarks = [f"{each.name}: {each.message}" for each in excused]
-        if excused:
+        if names == (PAPER,):  # Its experiments have no parity to fall back on.
+            checks += [replace(each.check(), verdict="review") for each in excused]
+        elif excused:
             which = ALL if original is None and case is None else case
             checks += validate(original, spec, case=which, target=target, references=scratch).checks
             remarks.append("On another platform, parity with the remade outputs decides.")
@@ -57,6 +61,5 @@ def drift(
 
 def _page(result: Mapping[str, Any]) -> str:
     from synthparity.report.page import render
-    from synthparity.verdict import worst_first
 
     return render("drift.html", result=result, checks=worst_first(result["checks"]))

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isclose
 from pathlib import Path
 from typing import Any
@@ -53,6 +53,13 @@ class Drift:
         figures = {"differences": list(self.differences), "versions": self.versions}
         verdict: Verdict = "fail" if self.differences else "pass"
         return Check(self.name, "drift", verdict, self.message, figures)
+
+
+def below(name: str, recorded: Path, live: Path) -> Iterator[Drift]:
+    """Compare each recording in the folder ``name``. The paper's has one for each experiment."""
+    for manifest in sorted((live / name).rglob(store.MANIFEST)):
+        folder = manifest.parent.relative_to(live)
+        yield replace(between(recorded / folder, live / folder), name=folder.as_posix())
 
 
 def between(recorded: Path, live: Path) -> Drift:
