@@ -1,4 +1,4 @@
-"""The right result wherever R goes wrong whatever the method. See docs/synthesis.md."""
+"""The right result wherever R goes wrong whatever the method; see docs/known-differences.md."""
 
 import pickle
 
@@ -56,6 +56,15 @@ def test_a8_a_real_column_needs_an_explicit_choice_and_is_recorded():
         assert result.tables[0]["x"].equals(table["x"])
         assert result.plan.real == ("x",)
         assert "real values are released" in result.plan.changes()
+
+
+@either_engine
+def test_a8_a_kept_count_is_real_and_the_summary_says_so(engine):
+    table = tables.answers()[["paid", "size"]].assign(some=lambda t: t["size"] // 3 + t.index % 2)
+    kept = {"keep": ["size", "some"], "denom": {"some": "size"}}
+    result = syn(table, protect=False, engine=engine, **kept)
+    assert result.tables[0]["some"].equals(table["some"])
+    assert "size, some: not synthesized, so its real values" in result.plan.changes()
 
 
 @either_engine

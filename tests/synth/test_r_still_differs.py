@@ -1,4 +1,4 @@
-"""Real R, called as its users call it, still has each fault that docs/synthesis.md lists."""
+"""Real R, called as its users call it, still has each fault in docs/known-differences.md."""
 
 import numpy as np
 import pandas as pd

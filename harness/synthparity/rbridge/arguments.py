@@ -35,6 +35,9 @@ def syn_arguments(spec: Spec, schema: Schema, scales: Mapping[str, float]) -> di
     def by_column(given: Mapping[str, Any]) -> dict[str, Any]:
         return dict(zip(names(given), given.values(), strict=True))
 
+    def pairs(given: Mapping[str, str]) -> dict[str, str]:
+        return dict(zip(names(given), names(given.values()), strict=True))
+
     def scaled(name: str, numbers: Iterable[float]) -> np.ndarray:
         return np.array([*numbers], float) * scales.get(name, 1.0)
 
@@ -45,6 +48,9 @@ def syn_arguments(spec: Spec, schema: Schema, scales: Mapping[str, float]) -> di
     # R gives a group of its own only to the values of `cont.na`.
     codes = columns.missing_codes(spec, schema) | {n: special[n] for n in groups if n in special}
     spikes = {name: found for name, found in spec.semicont.items() if name not in groups}
+    # R would draw a count that has a denominator even where it is to be kept.
+    methods = columns.asked_methods(spec, schema)
+    denoms = {count: trials for count, trials in spec.denom.items() if methods[count]}
     arguments = {
         "method": _methods(spec, schema, requirements, printer),
         "default.method": [_known(method) for method in spec.default_method],
@@ -60,8 +66,8 @@ def syn_arguments(spec: Spec, schema: Schema, scales: Mapping[str, float]) -> di
             {n: _rvalues(schema[n], scaled(n, r.values)) for n, r in rules.items()}
         ),
         "smoothing": by_column(columns.smoothers(spec, schema)),
-        "event": dict(zip(names(spec.event), names(spec.event.values()), strict=True)),
-        "denom": dict(zip(names(spec.denom), names(spec.denom.values()), strict=True)),
+        "event": pairs(spec.event),
+        "denom": pairs(denoms),
         "numtocat": names(groups),
         "catgroups": [*groups.values()],
         "strata": names(spec.strata),

@@ -10,7 +10,7 @@ import pandas as pd
 from synthparity.table import Table
 
 DROPPED = "dropped"
-_REAL = "not synthesized, so its real values are released"
+_RELEASED = "its real values are released"
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,10 @@ class Plan:
         """Summarize the choices made for the user, with columns that share one on one line."""
         affected: dict[str, list[str]] = {}
         for column in self.columns:
-            for note in column.notes or (() if column.method else (_REAL,)):
+            notes = column.notes
+            if not (column.method or any(_RELEASED in note for note in notes)):
+                notes = (f"not synthesized, so {_RELEASED}", *notes)
+            for note in notes:
                 affected.setdefault(note, []).append(column.name)
         lines = [
             f"{', '.join(names[:4])}{f' and {len(names) - 4} more' if names[4:] else ''}: {note}"
