@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from synthparity import InputError, Spec, record, validate
+from synthparity import InputError, Spec, record, syn, validate
 from synthparity.cli import run
 from synthparity.shipped import REFERENCES
 from synthparity.testing import assert_parity, assert_passes
@@ -105,6 +105,13 @@ def test_a_candidate_may_take_the_spec():
 
     validate(case="sample", candidate=candidate, replicates=2)
     assert set(seen) == {"sample"}
+
+
+def test_a_candidate_leaves_dropped_columns_out():
+    def candidate(original, seed, spec):
+        return syn(original, spec, seed=seed).tables[0]
+
+    assert_parity(candidate, case="dropped")
 
 
 def test_a_reference_for_another_spec_or_table_is_refused():

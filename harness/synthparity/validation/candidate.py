@@ -14,6 +14,7 @@ import pandas as pd
 
 from synthparity.errors import InputError, SynthparityError
 from synthparity.spec import Draw, Plan, Spec
+from synthparity.spec.columns import dropped_columns
 from synthparity.table import Table, align, decode
 
 Candidate = Callable[..., pd.DataFrame]
@@ -88,8 +89,11 @@ class CandidateModel:
             )
         if len(returned) != k:
             raise CandidateError(f"the candidate returned {len(returned)} rows, and R {k}")
+        # An engine gives a dropped column as missing values.
+        dropped = sum(dropped_columns(self.spec, self.original.schema), ())
+        absent = set(dropped) - set(map(str, returned.columns))
         try:
-            table = align(self.original, [returned])[1]
+            table = align(self.original, [returned.assign(**dict.fromkeys(absent, np.nan))])[1]
         except InputError as error:
             raise CandidateError(
                 f"the candidate's table does not match the original: {error}"
