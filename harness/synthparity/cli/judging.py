@@ -1,7 +1,6 @@
 """How every judging command ends: files, a summary and an exit status."""
 
 import sys
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,8 +14,6 @@ if TYPE_CHECKING:
     from synthparity.api.auditing import Audit
     from synthparity.api.outcome import Outcome
     from synthparity.api.release_folders import Release
-
-MaybePaths = Iterable[Path | None]
 
 
 @Parameter(name="*")
@@ -35,7 +32,7 @@ class Exports:
     junit: Path | None = None
     markdown: Path | None = None
 
-    def check(self, out: Path, inputs: MaybePaths) -> None:
+    def check(self, out: Path, inputs: list[Path]) -> None:
         """Refuse outputs that cannot be written, before the work starts."""
         from synthparity.api.outcome import FILES
         from synthparity.table.output import check_target
@@ -45,9 +42,8 @@ class Exports:
         paths = [*(out / name for name in FILES), *filter(None, (self.junit, self.markdown))]
         if len({path.resolve() for path in (out, *paths)}) <= len(paths):
             raise InputError("--out, --junit and --markdown must name different files.")
-        spared = list(filter(None, inputs))
         for path in paths:
-            check_target(path, spared)
+            check_target(path, inputs)
 
     def write(self, outcome: "Outcome") -> None:
         """Write the files that were asked for."""
@@ -58,9 +54,9 @@ class Exports:
                 with whole_file(path) as scratch:
                     scratch.write_text(text(), "utf-8")
 
-    def finish(self, outcome: "Outcome", out: Path, inputs: MaybePaths) -> int:
+    def finish(self, outcome: "Outcome", out: Path, inputs: list[Path]) -> int:
         """Save and summarize an outcome, and give the exit status."""
-        outcome.save(out, list(filter(None, inputs)))
+        outcome.save(out, inputs)
         self.write(outcome)
         say(f"{outcome}\nReport: {out / 'report.html'}")
         return outcome.exit_status
@@ -69,10 +65,10 @@ class Exports:
 NO_EXPORTS = Exports()
 
 
-def add_map(outcome: "Audit | Release", out: Path, inputs: MaybePaths) -> None:
+def add_map(outcome: "Audit | Release", out: Path, inputs: list[Path]) -> None:
     """Save an outcome again with its UMAP, once the verdict is out."""
     sys.stdout.flush()
     try:
-        outcome.with_umap().save(out, list(filter(None, inputs)))
+        outcome.with_umap().save(out, inputs)
     except (Exception, KeyboardInterrupt) as error:  # The verdict stands without the map.
         warn(f"The report has no map, as UMAP stopped ({type(error).__name__}).")

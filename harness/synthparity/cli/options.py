@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
@@ -10,6 +10,14 @@ if TYPE_CHECKING:
     from synthparity.spec import Spec
 
 _READING = "Reading the data"
+
+Cases = Annotated[list[str] | None, Parameter(negative=())]
+RSource = Annotated[Literal["live", "recorded"] | None, Parameter(name="--r")]
+
+
+def split_names(text: str | None) -> list[str] | None:
+    """Read columns given as A,B."""
+    return None if text is None else [name.strip() for name in text.split(",")]
 
 
 @Parameter(name="*")
@@ -42,6 +50,10 @@ class SpecOptions:
     decimal: Annotated[str | None, Parameter(group=_READING)] = None
     day_first: Annotated[bool | None, Parameter(group=_READING, negative="--month-first")] = None
     sheet: Annotated[str | None, Parameter(group=_READING)] = None
+
+    def inputs(self, *others: Path | None) -> list[Path]:
+        """Give the files that a command reads and must spare: the spec, and ``others``."""
+        return [path for path in (*others, self.spec) if path]
 
     def load(self, **changes: Any) -> "Spec":
         """Give the spec file's Spec, with these options and the ``changes`` that are not None."""

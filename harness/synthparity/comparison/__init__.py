@@ -1,1 +1,1 @@
-"""Many releases, each measured, in one table."""
+"""Drawing and measuring many releases."""

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-import pandas as pd
 
 from synthparity.measures.statistic import Statistic
 from synthparity.parallel import fan_out
 from synthparity.spec import Model
+from synthparity.synth.engine import child_seed
 from synthparity.table import Table
 
 Releases = Callable[[int], Table]
@@ -37,21 +37,10 @@ class Scores:
         kept = [j for j, statistic in enumerate(self.statistics) if statistic.family == name]
         return Scores(tuple(self.statistics[j] for j in kept), self.values[:, kept])
 
-    def to_frame(self) -> pd.DataFrame:
-        """Give a tidy table, with a row for each release and statistic."""
-        described = pd.DataFrame(self.statistics)
-        frames = {number: described.assign(value=row) for number, row in enumerate(self.values)}
-        return pd.concat(frames, names=["release", None]).reset_index(level=0)
-
 
 def releases_of(model: Model, k: int, seed: np.random.SeedSequence) -> Releases:
     """Number the independent releases of ``k`` rows that one seed gives."""
-
-    def release(number: int) -> Table:
-        key = (*seed.spawn_key, number)
-        return model.release(np.random.SeedSequence(seed.entropy, spawn_key=key))(k)
-
-    return release
+    return lambda number: model.release(child_seed(seed, number))(k)
 
 
 def score(releases: Releases, count: int, measures: Sequence[Measure], description: str) -> Scores:

@@ -16,11 +16,11 @@ def crosstab_options(
     method: str,
     options: Mapping[str, Any],
     schema: Schema,
-    visit_sequence: Sequence[str] | None = None,
+    visit_sequence: Sequence[str],
 ) -> dict[str, Any]:
     """Translate all of a method's options to arguments of ``syn()``, such as ``ipf.max.its``.
 
-    R counts the columns of a margin along ``visit_sequence``, by default the table's order.
+    R counts the columns of a margin along ``visit_sequence``.
     """
     parsed = {"catall": CatallOptions, "ipf": IpfOptions}[method](**options)
     given = parsed.model_dump(exclude_defaults=True)
@@ -34,7 +34,7 @@ def crosstab_options(
         ]
         given["structzero"] = _by_name(entries)
     if "othmargins" in given:
-        visited = list(visit_sequence or schema.names)
+        visited = list(visit_sequence)
         for name in {name for margin in given["othmargins"] for name in margin} - set(visited):
             raise unknown("column", name, visited, "`othmargins`")
         given["othmargins"] = [

@@ -10,6 +10,7 @@ from synthparity.rbridge.names import neutral_name
 from synthparity.spec import ColumnPlan, Plan, Spec, columns
 from synthparity.spec.requirements import Requirements
 from synthparity.table import Table
+from synthparity.table.binning import blank_codes
 
 
 def plan_of(report: Mapping[str, Any], original: Table, spec: Spec) -> Plan:
@@ -37,7 +38,7 @@ def _check_nothing_passes_through(original: Table, spec: Spec, methods: Mapping[
             raise _passed_through(name, "takes it for constant (known difference A3)")
     codes = columns.special_codes(spec, original.schema)
     for time, event in spec.event.items():
-        special = np.isnan(original[time]) | np.isin(original[time], codes.get(time, ()))
+        special = np.isnan(blank_codes(original[time], codes.get(time, ())))
         if methods[time] != "survctree" or special.any() or time in spec.rules:
             raise _passed_through(event, f"draws it only where a tree draws `{time}` (S4)")
 

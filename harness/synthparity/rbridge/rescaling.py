@@ -10,6 +10,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from synthparity.table import Table
+from synthparity.table.binning import blank_codes
 
 # Ten times R's limit, because R measures the variance on each model's own fitting rows.
 _LOW_SD = math.sqrt(1e-4)
@@ -21,7 +22,7 @@ def choose_scales(table: Table, codes: Mapping[str, tuple[float, ...]]) -> dict[
     for column, cells in zip(table.schema, table.values, strict=True):
         if column.is_factor:
             continue
-        ordinary = ~np.isnan(cells) & ~np.isin(cells, codes.get(column.name, ()))
+        ordinary = ~np.isnan(blank_codes(cells, codes.get(column.name, ())))
         # As a predictor, R sees the column with 0 in place of whatever is not ordinary.
         spreads = _deviation(cells[ordinary]), _deviation(np.where(ordinary, cells, 0.0))
         spread = min(filter(None, spreads), default=math.inf)

@@ -1,4 +1,4 @@
-"""Rules and formulas as R code, over the encoded cells that ``r/syn.R`` gives them.
+"""Rules and formulas as R code, over the encoded cells that ``r/terms.R`` gives them.
 
 The code is printed from checked terms. It holds only neutral names, numbers and functions from a
 closed list, and never anything that a user typed.

@@ -1,5 +1,6 @@
 """What every released row must obey: rules, passive formulas, constraints and denominators."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,11 +10,9 @@ from synthparity.errors import InputError
 from synthparity.spec import columns
 from synthparity.spec.expressions import condition, formula, located
 from synthparity.spec.model import Spec
-from synthparity.spec.syntax import quote_name, quote_value
+from synthparity.spec.syntax import quote_name
 from synthparity.spec.terms import Term
 from synthparity.table import Column, Schema, Table
-
-__all__ = ["Formula", "Requirements", "Rules", "quote_name", "quote_value"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,11 +101,6 @@ class Requirements:
     def __bool__(self) -> bool:
         return bool(self.rules or self.formulas or self.constraints)
 
-    @property
-    def derived(self) -> tuple[str, ...]:
-        """The passive columns."""
-        return tuple(self.formulas)
-
     def enforce(self, table: Table) -> Table:
         """Give a table with the rules' values set and the passive columns recomputed."""
         if not (self.rules or self.formulas):
@@ -137,7 +131,7 @@ class Requirements:
             for text in self._asked
         )
 
-    def _check_order(self, what: str, name: str, used: Any) -> None:
+    def _check_order(self, what: str, name: str, used: Iterable[str]) -> None:
         for other in used:
             if other == name:
                 raise InputError(

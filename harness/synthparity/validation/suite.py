@@ -7,6 +7,7 @@ from typing import Any
 
 from synthparity import progress
 from synthparity.errors import InputError
+from synthparity.shipped import REFERENCES
 from synthparity.spec import Engine
 from synthparity.validation import reference
 from synthparity.validation.case import Case
@@ -50,7 +51,6 @@ class Run:
 
     def all(self, cases: Sequence[Case]) -> tuple[list[Check], dict[str, Any]]:
         """Add the measure level, and leave out the cases that recorded outputs cannot serve."""
-        from synthparity.shipped import REFERENCES
         from synthparity.validation import measure_level
 
         skipped = [case.name for case in cases if case.live_only and self.folder]

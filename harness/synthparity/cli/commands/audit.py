@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from synthparity.cli.judging import NO_EXPORTS, Exports, add_map
-from synthparity.cli.options import NO_OPTIONS, SpecOptions
+from synthparity.cli.options import NO_OPTIONS, SpecOptions, split_names
 
 
 def command(
@@ -46,14 +46,14 @@ def command(
     """
     from synthparity.api.auditing import audit
 
-    inputs = (original, *synthetic, holdout, policy, baseline, options.spec)
+    inputs = options.inputs(original, *synthetic, holdout, policy, baseline)
     exports.check(out, inputs)
     outcome = audit(
         original,
         list(synthetic),
         holdout,
         target=target,
-        keys=None if keys is None else [key.strip() for key in keys.split(",")],
+        keys=split_names(keys),
         policy=policy,
         spec=options.load(),
         baseline=baseline,

@@ -1,19 +1,16 @@
 """``synthparity drift``."""
 
 from pathlib import Path
-from typing import Annotated
-
-from cyclopts import Parameter
 
 from synthparity.cli.judging import NO_EXPORTS, Exports
-from synthparity.cli.options import NO_OPTIONS, SpecOptions
+from synthparity.cli.options import NO_OPTIONS, Cases, SpecOptions
 
 
 def command(
     data: Path | None = None,
     /,
     *,
-    case: Annotated[list[str] | None, Parameter(negative=())] = None,
+    case: Cases = None,
     target: str | None = None,
     references: Path | None = None,
     out: Path = Path("drift"),
@@ -37,7 +34,7 @@ def command(
     """
     from synthparity.api.drift import drift
 
-    inputs = (data, options.spec)
+    inputs = options.inputs(data)
     exports.check(out, inputs)
     outcome = drift(data, options.load(), case=case, target=target, references=references)
     return exports.finish(outcome, out, inputs)

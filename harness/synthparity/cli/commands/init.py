@@ -23,7 +23,7 @@ def command(
     from synthparity.table.output import check_target, whole_file
 
     out = out / "spec.toml" if out.is_dir() or not out.suffix else out
-    inputs = [data, *filter(None, [options.spec])]
+    inputs = options.inputs(data)
     check_target(out, inputs)
     book = codebook(data, options.load())
     text = book.spec_text().encode()

@@ -1,12 +1,12 @@
 """``synthparity paper``."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import Parameter
 
 from synthparity.cli.judging import NO_EXPORTS
-from synthparity.cli.options import NO_OPTIONS, SpecOptions
+from synthparity.cli.options import NO_OPTIONS, RSource, SpecOptions
 from synthparity.cli.terminal import say
 from synthparity.errors import InputError
 
@@ -14,7 +14,7 @@ from synthparity.errors import InputError
 def command(
     *,
     dipp: Path | None = None,
-    r: Annotated[Literal["live", "recorded"] | None, Parameter(name="--r")] = None,
+    r: RSource = None,
     references: Path | None = None,
     seeds: int = 10,
     repeats: int = 10,
@@ -43,7 +43,7 @@ def command(
     """
     from synthparity.api.reproduction import reproduce_paper
 
-    spec, inputs = options.load(), [path for path in (dipp, options.spec) if path]
+    spec, inputs = options.load(), options.inputs(dipp)
     if spec.model_dump(exclude_defaults=True).keys() - {"read", "seed"}:
         raise InputError("The paper fixes its own synthesis. Give --spec only [read] and `seed`.")
     NO_EXPORTS.check(out, inputs)

@@ -1,11 +1,8 @@
 """``synthparity record``."""
 
 from pathlib import Path
-from typing import Annotated
 
-from cyclopts import Parameter
-
-from synthparity.cli.options import NO_OPTIONS, SpecOptions
+from synthparity.cli.options import NO_OPTIONS, Cases, SpecOptions
 from synthparity.cli.terminal import say
 
 
@@ -13,7 +10,7 @@ def command(
     data: Path | None = None,
     /,
     *,
-    case: Annotated[list[str] | None, Parameter(negative=())] = None,
+    case: Cases = None,
     target: str | None = None,
     out: Path = Path("references"),
     options: SpecOptions = NO_OPTIONS,

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from synthparity.cli.judging import NO_EXPORTS, Exports, add_map
-from synthparity.cli.options import NO_OPTIONS, SpecOptions
+from synthparity.cli.options import NO_OPTIONS, SpecOptions, split_names
 from synthparity.cli.terminal import say
 from synthparity.errors import InputError
 
@@ -49,7 +49,7 @@ def command(
     """
     from synthparity.api import releasing
 
-    inputs = (data, policy, options.spec)
+    inputs = options.inputs(data, policy)
     exports.check(out, inputs)
     for path in filter(None, (exports.junit, exports.markdown)):
         if any(path.resolve().is_relative_to((out / f).resolve()) for f in ("share", "owner")):
@@ -59,7 +59,7 @@ def command(
             data,
             options.load(),
             target=target,
-            keys=None if keys is None else [key.strip() for key in keys.split(",")],
+            keys=split_names(keys),
             policy=policy,
             file_type=file_type or "csv",
             accept_review=accept_review,

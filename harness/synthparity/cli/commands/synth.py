@@ -50,7 +50,7 @@ def command(
     names = (
         [out.name] if spec.m == 1 else [f"{stem}_{i + 1}{dot}{extension}" for i in range(spec.m)]
     )
-    inputs = [data, *filter(None, [options.spec])]
+    inputs = options.inputs(data)
     for name in names:
         check_writable(out.with_name(name), inputs)
     fitted = Synthesizer(spec, engine=engine).fit(data)

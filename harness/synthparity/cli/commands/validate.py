@@ -1,12 +1,12 @@
 """``synthparity validate``."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import Parameter
 
 from synthparity.cli.judging import NO_EXPORTS, Exports
-from synthparity.cli.options import NO_OPTIONS, SpecOptions
+from synthparity.cli.options import NO_OPTIONS, Cases, RSource, SpecOptions
 from synthparity.errors import InputError
 
 
@@ -14,11 +14,11 @@ def command(
     data: Path | None = None,
     /,
     *,
-    case: Annotated[list[str] | None, Parameter(negative=())] = None,
+    case: Cases = None,
     all: Annotated[bool, Parameter(negative=())] = False,
     target: str | None = None,
     candidate: str | None = None,
-    r: Annotated[Literal["live", "recorded"] | None, Parameter(name="--r")] = None,
+    r: RSource = None,
     references: Path | None = None,
     replicates: int | None = None,
     out: Path = Path("validation"),
@@ -52,7 +52,7 @@ def command(
 
     if all and case:
         raise InputError("Give either --case or --all.")
-    inputs = (data, options.spec)
+    inputs = options.inputs(data)
     exports.check(out, inputs)
     outcome = validate(
         data,

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 
-from synthparity.errors import InputError
 from synthparity.measures.result import plain
 from synthparity.measures.tables import Tables
 from synthparity.parallel import fan_out
@@ -54,13 +53,9 @@ def recorded(folder: Path) -> tuple[_Pairs, dict[str, Figures]]:
     The tables are stored, not simulated again, as NumPy's random stream may change.
     """
     store.read_manifest(folder, spec=_spec())
-    try:
-        pairs = {name: store.read_tables(folder / f"{name}.parquet", SCHEMA) for name in PAIRS}
-        figures = dict(json.loads((folder / _FIGURES).read_text("utf-8")))
-    except (OSError, ValueError, TypeError):
-        raise InputError(
-            f"The R outputs in {folder} are damaged. Run `synthparity record` again."
-        ) from None
+    pairs = {name: store.read_tables(folder / f"{name}.parquet", SCHEMA) for name in PAIRS}
+    with store.reading(folder / _FIGURES) as path:
+        figures = dict(json.loads(path.read_text("utf-8")))
     store.read_manifest(folder, input=_input(pairs))
     return pairs, figures
 
