@@ -32,6 +32,14 @@ def assert_audit(
 
     ``arguments`` are those of :func:`synthparity.audit`; see :func:`assert_passes` for
     ``accept_review``.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> original = pd.DataFrame({"age": [*range(20, 80)] * 2, "sex": ["F", "M", "M"] * 40})
+    >>> assert_audit(original, original)
+    Traceback (most recent call last):
+    AssertionError: audit: ...
     """
     __tracebackhide__ = True
     outcome = synthparity.audit(original, synthetic, **arguments)
@@ -45,6 +53,11 @@ def assert_passes(outcome: Outcome, *, accept_review: Iterable[str] = ()) -> Out
     ----------
     accept_review
         The names of checks that may be undecided. They still may not fail.
+
+    Examples
+    --------
+    >>> assert_passes(synthparity.validate(case="sample")).verdict
+    'pass'
     """
     __tracebackhide__ = True
     accepted = [accept_review] if isinstance(accept_review, str) else list(accept_review)

@@ -8,7 +8,8 @@ from synthparity import __version__
 
 Verdict = Literal["pass", "review", "fail"]
 
-_SEVERITY: tuple[Verdict, ...] = ("pass", "review", "fail")
+SEVERITY: tuple[Verdict, ...] = ("pass", "review", "fail")
+"""The verdicts, best first."""
 EXIT_STATUS: Mapping[Verdict, int] = {"pass": 0, "fail": 1, "review": 3}
 FEWEST_PEOPLE = 3
 """No report or result shows a label, value or cell that fewer real people share."""
@@ -51,12 +52,12 @@ class Check:
 
 def worst_first(items: Iterable[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
     """Sort stored checks, or anything else with a ``"verdict"``, keeping the order of equals."""
-    return sorted(items, key=lambda item: -_SEVERITY.index(item["verdict"]))
+    return sorted(items, key=lambda item: -SEVERITY.index(item["verdict"]))
 
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
     """Give the most severe verdict. No evidence at all is ``review``."""
-    return max(verdicts, key=_SEVERITY.index, default="review")
+    return max(verdicts, key=SEVERITY.index, default="review")
 
 
 def result_of(command: str, format: int, checks: Sequence[Check], **more: Any) -> dict[str, Any]:

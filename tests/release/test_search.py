@@ -17,6 +17,7 @@ from synthparity.auditing.relations import Cells, Implication, Order, Sum, find_
 from synthparity.auditing.release.candidates import Candidate, Choices
 from synthparity.auditing.release.choice import Tried, finalists
 from synthparity.auditing.release.constraints import enforcing
+from synthparity.measures.prediction import Task
 from synthparity.spec.requirements import Requirements
 from synthparity.table import encode
 from synthparity.verdict import Check
@@ -55,6 +56,20 @@ def test_a_candidate_can_be_judged_in_another_process():
     bench = release_trials.Bench(original, encode(original), 1.0)
     sent = pickle.loads(pickle.dumps(bench))
     assert sent(Spec(seed=1)) == bench(Spec(seed=1))
+
+
+def test_a_later_candidate_reuses_the_real_models_and_is_judged_alike(monkeypatch):
+    original, fits, predict = clinic(300), [], Task.predict
+    monkeypatch.setattr(Task, "predict", lambda *a, **k: fits.append(1) or predict(*a, **k))
+    used, fresh = (
+        release_trials.Bench(original, encode(original), 1.0, {"target": "ill"}) for _ in range(2)
+    )
+    spec = Spec(seed=2, cart_minbucket=20)
+    expected, alone = fresh(spec), len(fits)
+    used(Spec(seed=1))
+    fits.clear()
+    assert used(spec) == expected
+    assert len(fits) == alone / 2 > 0
 
 
 def test_the_owners_settings_are_never_overruled():

@@ -15,7 +15,7 @@ from synthparity.auditing.packaging import Package, columns, hidden_content
 from synthparity.auditing.policy import Policy
 from synthparity.errors import InputError
 from synthparity.measures.prediction import Task
-from synthparity.measures.statistic import measured_columns
+from synthparity.measures.statistic import measured_columns, unmeasured_columns
 from synthparity.measures.tables import Tables, at_one_precision
 from synthparity.spec import Spec
 from synthparity.table import Table, align, encode
@@ -98,7 +98,7 @@ def gather(
 
 def encoded(original: Table, frames: Sequence[pd.DataFrame]) -> list[Table]:
     """Give the original and the frames in one schema. A frame may lack identifiers and text."""
-    optional = [c.name for c in original.schema if c.kind in ("identifier", "text")]
+    optional = [c.name for c in unmeasured_columns(original.schema)]
     filled = []
     for frame in frames:
         found = counterparts(original.schema.names, frame)
@@ -111,8 +111,8 @@ def _keys(original: Table, keys: list[str] | None, absent: Sequence[str]) -> tup
         return None
     _refuse_absent(keys, absent)
     names = Tables(original, [original]).names(keys, "keys")
-    for name in names:
-        if original.schema[name].kind in ("identifier", "text"):
+    for name in (column.name for column in unmeasured_columns(original.schema)):
+        if name in names:
             raise InputError(
                 f"The key `{name}` is an identifier or free text, which has a check of its own. "
                 "Name columns such as age and sex."

@@ -1,6 +1,6 @@
 """Running a candidate for ``release``: on splits to choose it, and on all rows to share it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -12,14 +12,13 @@ from synthparity.api.reruns import for_fewer_rows, rerun
 from synthparity.api.synthesis import Synthesizer
 from synthparity.auditing import copies, real_values
 from synthparity.auditing.audit import audit_tables
-from synthparity.auditing.evidence import Evidence, Trial, splits
+from synthparity.auditing.evidence import Evidence, Trial, person_numbers, splits
 from synthparity.auditing.relations import Relation
 from synthparity.auditing.release.constraints import enforcing, often_broken
 from synthparity.auditing.validity import real_relations
 from synthparity.errors import InputError
 from synthparity.spec import Plan, Spec
 from synthparity.table import Table
-from synthparity.table.rarity import people_of
 from synthparity.verdict import Check
 
 _MENDING_ROUNDS = 3
@@ -94,8 +93,7 @@ def rows_to_search(evidence: Evidence) -> tuple[np.ndarray, bool]:
         unused[outsiders] = False
     reserved = bool(_LEAST_LEFT_TO_SEARCH <= unused.mean() < 1)
     rows = np.flatnonzero(unused) if reserved else np.arange(table.n_rows)
-    people = people_of(table)
-    owners = rows if people is None else people[rows]
+    owners = person_numbers(table)[rows]
     chosen = np.random.default_rng(_SEARCH_SEED).permutation(np.unique(owners))
     return rows[np.isin(owners, chosen[:_MOST_PEOPLE_IN_SEARCH])], reserved
 
@@ -141,4 +139,4 @@ class Bench:
     @cached_property
     def _first(self) -> Evidence:
         members = self.table.take(self._splits[0][0])
-        return replace(Evidence(members, (members,), **self.settings), seed=_SEARCH_SEED)
+        return Evidence(members, (members,), **self.settings, seed=_SEARCH_SEED)

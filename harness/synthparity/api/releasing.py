@@ -32,6 +32,7 @@ from synthparity.spec.columns import real_columns
 from synthparity.spec.files import dump_spec, load_spec
 from synthparity.table import encode
 from synthparity.table.files import as_frame
+from synthparity.verdict import SEVERITY
 
 FORMAT = 1
 
@@ -100,19 +101,18 @@ def release(
         )
         tried = search(Choices(evidence.original, spec, evidence.target), bench)
         finals = _finals(tried, frame, evidence, scratch, file_type)
-        best = min(finals, key=lambda final: ("pass", "review", "fail").index(final.audit.verdict))
+        best = min(finals, key=lambda final: SEVERITY.index(final.audit.verdict))
         best.folder.rename(scratch / SHARE)
         for final in finals:
             shutil.rmtree(final.folder, ignore_errors=True)
         _write_settings(scratch / OWNER, best.drawn, policy)
+        source = Path(original).expanduser() if isinstance(original, str | Path) else None
         record = Record(
             verdict=best.audit.verdict,
             shared=False,
             file_type=file_type,
             original=records.table_hash(encode(frame, spec.columns)),
-            original_file=None
-            if frame is original
-            else records.file_hash(Path(inputs[0]).expanduser()),
+            original_file=None if source is None else records.file_hash(source),
             share=records.folder_hashes(scratch / SHARE),
             versions=records.versions(),
         )
@@ -150,12 +150,9 @@ def remake(
     owner, out = Path(owner).expanduser(), None if out is None else Path(out).expanduser()
     inputs = [original] if isinstance(original, str | Path) else []
     reason, record = folders.checked_reason(accept_review), records.read_record(owner)
-    needed = (SPEC, POLICY, PLAN, FILES[0])
-    for name in needed:
-        if not (owner / name).is_file() or records.file_hash(owner / name) != record.owner.get(
-            name
-        ):
-            raise InputError(f"{owner / name} is missing or was changed. Restore it from a backup.")
+    for path in (owner / name for name in (SPEC, POLICY, PLAN, FILES[0])):
+        if not path.is_file() or records.file_hash(path) != record.owner.get(path.name):
+            raise InputError(f"{path} is missing or was changed. Restore it from a backup.")
     result = json.loads((owner / FILES[0]).read_text("utf-8"))
     if (result["verdict"], result["shared"]) != (record.verdict, record.shared):
         raise InputError(f"{owner / records.NAME} was changed. Restore it from a backup.")

@@ -7,6 +7,7 @@ from synthparity.api.gathering import encoded
 from synthparity.api.synthesis import Synthesizer
 from synthparity.auditing.evidence import Evidence, Trial, splits
 from synthparity.errors import InputError
+from synthparity.measures.statistic import unmeasured_columns
 from synthparity.spec import Spec
 from synthparity.table import ColumnSettings, Schema
 
@@ -55,7 +56,5 @@ def rerun(
 
 def for_fewer_rows(spec: Spec, schema: Schema) -> Spec:
     """Name the identifiers and free text, which on fewer rows might not be recognised."""
-    hidden = {
-        c.name: ColumnSettings(kind=c.kind) for c in schema if c.kind in ("identifier", "text")
-    }
+    hidden = {c.name: ColumnSettings(kind=c.kind) for c in unmeasured_columns(schema)}
     return spec.changed(columns={**spec.columns, **hidden})

@@ -9,14 +9,13 @@ from functools import cached_property, partial
 import numpy as np
 from scipy.special import bdtrc, chdtr
 
-from synthparity.auditing.evidence import Evidence, at_most
+from synthparity.auditing.evidence import Evidence, at_most, person_numbers
 from synthparity.auditing.judging import CERTAIN, Question, worst_check
 from synthparity.measures.distances import z_differences
 from synthparity.measures.grouping import crossed, exact
 from synthparity.measures.nearest import Index, Space
 from synthparity.measures.tables import Tables
 from synthparity.table import Table
-from synthparity.table.rarity import people_of
 from synthparity.verdict import FEWEST_PEOPLE, Check, Verdict
 
 _NEAR = 1 / 3
@@ -61,8 +60,7 @@ class RealRows:
         real = evidence.real
         self._names = [column.name for column in evidence.columns]
         self._rng = evidence.rng
-        people = people_of(real)
-        people = np.arange(real.n_rows) if people is None else people
+        people = person_numbers(real)
         _, first, row_of = np.unique(
             row_numbers(self._names, real, real)[0], return_index=True, return_inverse=True
         )

@@ -162,6 +162,12 @@ def at_most(count: int, most: int, rng: np.random.Generator) -> np.ndarray:
     return np.arange(count) if count <= most else np.sort(rng.choice(count, most, replace=False))
 
 
+def person_numbers(table: Table) -> np.ndarray:
+    """Number the person behind each row. Where no identifier repeats, each row is one."""
+    people = people_of(table)
+    return np.arange(table.n_rows) if people is None else people
+
+
 def one_row_each(table: Table, rng: np.random.Generator) -> np.ndarray:
     """Give the rising positions of one random row of each person."""
     if (people := people_of(table)) is None:
@@ -176,8 +182,7 @@ def splits(original: Table, rng: np.random.Generator) -> list[tuple[np.ndarray, 
     A fifth of the people are held out, each with all their rows. A small table is split several
     times, which narrows the intervals. A table of under ten people is not split at all.
     """
-    people = people_of(original)
-    people = np.arange(original.n_rows) if people is None else people
+    people = person_numbers(original)
     count = int(people.max()) + 1
     if count < 10:
         return []

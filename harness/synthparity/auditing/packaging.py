@@ -14,6 +14,7 @@ from synthparity.auditing.evidence import Evidence
 from synthparity.auditing.judging import Question, critical, listing
 from synthparity.auditing.real_values import personal_values
 from synthparity.measures.nearest import Space
+from synthparity.measures.statistic import unmeasured_columns
 from synthparity.table import Table, labels
 from synthparity.table.notes import NO_NOTES, notes_of, with_notes
 from synthparity.table.rarity import level_holders, people_of
@@ -75,7 +76,7 @@ def hidden_content(evidence: Evidence, packages: Sequence[Package], index: pd.In
         return HIDDEN.count(0, 0, "No extra column, unused label or metadata gives anything away.")
     verdict = worst(verdict for verdict, _ in found)
     words = " ".join([words for own, words in found if own == verdict][:3])
-    return HIDDEN.answer(verdict, words, **{**HIDDEN.count(len(found), 0, "").figures})
+    return HIDDEN.answer(verdict, words, **HIDDEN.count(len(found), 0, "").figures)
 
 
 class _Secrets:
@@ -100,9 +101,8 @@ class _Secrets:
     def _personal(self) -> set[Any]:
         return {
             _folded(value)
-            for column, cells in zip(self._real.schema, self._real.values, strict=True)
-            if column.kind in ("identifier", "text")
-            for value in column.cells(personal_values(column, cells)).tolist()
+            for column in unmeasured_columns(self._real.schema)
+            for value in column.cells(personal_values(column, self._real[column.name])).tolist()
         }
 
     def rare_label_in(self, text: str) -> bool:

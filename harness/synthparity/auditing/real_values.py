@@ -8,6 +8,7 @@ from scipy.special import pdtrc
 from synthparity.auditing.copies import repeats_counts, row_numbers
 from synthparity.auditing.evidence import Evidence
 from synthparity.auditing.judging import CERTAIN, Gap, Question, listing
+from synthparity.measures.statistic import unmeasured_columns
 from synthparity.table import Column, Table
 from synthparity.table.binning import balanced_bins, ordinary
 from synthparity.table.rarity import level_holders
@@ -61,9 +62,8 @@ def identifiers(evidence: Evidence, release: Table) -> Check:
     """Look for real identifiers and free text. One is too many, even if chance put it there."""
     real = evidence.real
     counts = {
-        column.name: int(np.isin(release[column.name], personal_values(column, cells)).sum())
-        for column, cells in zip(real.schema, real.values, strict=True)
-        if column.kind in ("identifier", "text")
+        c.name: int(np.isin(release[c.name], personal_values(c, real[c.name])).sum())
+        for c in unmeasured_columns(real.schema)
     }
     if leaking := [name for name, count in counts.items() if count]:
         total = sum(counts.values())
@@ -127,7 +127,7 @@ def _recurring(
     rates = np.array([rate for *_, rate in lone])
     chances = -np.expm1(-rates * release.n_rows / evidence.original.n_rows)
     values = {name: np.unique(release[name]) for name in {name for name, *_ in lone}}
-    shown = np.array([np.isclose(values[name], x, 1e-14, 0).any() for name, x, _ in lone], bool)
+    shown = np.array([_holds(values[name], x) for name, x, _ in lone], bool)
     # Each threshold asks about the values that are at most so likely to recur.
     surprises = [
         pdtrc(beyond - 1, chances[chances <= chance].sum())
@@ -147,6 +147,12 @@ def _recurring(
     figures = {"value": found, "interval": [found, found], "error": (found + 1) ** 0.5}
     words = words if lone else f"There are no {what}."
     return question.answer(verdict, words, **figures, yardstick=expected, columns=columns)
+
+
+def _holds(rising: np.ndarray, value: float) -> bool:
+    """Tell whether some sorted values have this one, but for its last digit."""
+    at = int(np.searchsorted(rising, value))
+    return any(abs(own - value) <= 1e-14 * abs(value) for own in rising[max(at - 1, 0) : at + 1])
 
 
 def _lone_labels(evidence: Evidence) -> Lone:

@@ -5,6 +5,7 @@ from typing import Any
 from synthparity.auditing.evidence import Evidence
 from synthparity.auditing.judging import listing
 from synthparity.auditing.keys import keys_of
+from synthparity.measures.statistic import unmeasured_columns
 
 FORMAT = 1
 
@@ -33,7 +34,7 @@ def describe(evidence: Evidence) -> dict[str, Any]:
             "releases": [release.n_rows for release in evidence.releases],
         },
         "columns": [column.name for column in evidence.columns],
-        "identifiers": [c.name for c in schema if c.kind in ("identifier", "text")],
+        "identifiers": [column.name for column in unmeasured_columns(schema)],
         "outsiders": outsiders,
         "target": evidence.target,
         "keys": list(keys),

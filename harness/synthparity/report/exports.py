@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 from xml.etree import ElementTree
 
+from synthparity.printable import printable
 from synthparity.verdict import worst_first
 
 Result = Mapping[str, Any]
@@ -44,12 +45,12 @@ def junit(result: Result) -> str:
         errors="0",
     )
     for check in checks:
-        names = {"classname": check["family"], "name": _printable(check["name"])}
+        names = {"classname": check["family"], "name": printable(check["name"])}
         case, message = ElementTree.SubElement(suite, "testcase", names), check["message"]
         if check["verdict"] == "pass":
-            ElementTree.SubElement(case, "system-out").text = _printable(message)
+            ElementTree.SubElement(case, "system-out").text = printable(message)
         else:
-            why = {"type": check["verdict"], "message": _printable(message)}
+            why = {"type": check["verdict"], "message": printable(message)}
             ElementTree.SubElement(case, "failure", why).text = why["message"]
     ElementTree.indent(root)
     return ElementTree.tostring(root, encoding="unicode") + "\n"
@@ -66,11 +67,7 @@ def markdown(result: Result) -> str:
     return "\n".join([*head, *rows, *remarks]) + "\n"
 
 
-def _printable(text: str) -> str:
-    return "".join(c if c.isprintable() else " " for c in text)
-
-
 def _literal(text: str) -> str:
     """Escape whatever Markdown could read as markup, a link or a mention."""
-    escaped = re.sub(r"[\\`*_\[\]|~#!$@]|:(?=\S)|(?<=www)\.", r"\\\g<0>", _printable(text))
+    escaped = re.sub(r"[\\`*_\[\]|~#!$@]|:(?=\S)|(?<=www)\.", r"\\\g<0>", printable(text))
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 import matplotlib
 from matplotlib.figure import Figure
 
+from synthparity.printable import printable
+
 VERDICT_COLOURS = {"pass": "#1b7a43", "review": "#b36b00", "fail": "#b3261e"}
 ORIGINAL, SYNTHETIC, R = "#1a3c5a", "#e69f00", "#2b8cbe"
 
@@ -20,6 +22,15 @@ _STYLE = {
     "axes.spines.top": False,
     "axes.spines.right": False,
 }
+
+
+class NotebookFigure(Figure):
+    """Shows in a notebook even where pyplot has not been loaded."""
+
+    def _repr_png_(self) -> bytes:
+        image = io.BytesIO()
+        self.savefig(image, format="png")
+        return image.getvalue()
 
 
 @contextmanager
@@ -42,5 +53,10 @@ def data_uri(figure: Figure, format: str = "svg") -> str:
 
 def label(text: object, longest: int = 32) -> str:
     """Shorten a user's text for a figure, without the characters that SVG cannot hold."""
-    clean = "".join(c if c.isprintable() else " " for c in str(text))
+    clean = printable(str(text))
     return clean if len(clean) <= longest else clean[: longest - 1] + "\N{HORIZONTAL ELLIPSIS}"
+
+
+def one_line(text: str, longest: int) -> str:
+    """Give a :func:`label` for a figure outside :func:`drawing`, where "$" starts mathematics."""
+    return label(" ".join(text.split()), longest).replace("$", r"\$")

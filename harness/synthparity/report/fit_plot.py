@@ -6,8 +6,7 @@ from matplotlib.figure import Figure
 from synthparity.errors import InputError
 from synthparity.measures.inference.combining import critical_z
 from synthparity.measures.inference.comparing import FitComparison
-from synthparity.report.figures import ORIGINAL, SYNTHETIC
-from synthparity.report.measure_plots import NotebookFigure, one_line
+from synthparity.report.figures import ORIGINAL, SYNTHETIC, NotebookFigure, one_line
 
 _MOST_COEFFICIENTS = 200
 

@@ -1,6 +1,5 @@
 """Figures of ``compare`` and ``utility_tables``. Each is a plain Figure, unknown to pyplot."""
 
-import io
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -14,25 +13,18 @@ from matplotlib.patches import Patch
 from synthparity.errors import InputError, unknown
 from synthparity.measures.frequencies import Comparison, Frequencies, heights
 from synthparity.measures.tabular import TablesUtility
+from synthparity.report.figures import ORIGINAL, SYNTHETIC, NotebookFigure, one_line
+from synthparity.verdict import FEWEST_PEOPLE
 
-_COLOURS = {"Original": "#1a3c5a", "Synthetic": "#e69f00"}
+_COLOURS = {"Original": ORIGINAL, "Synthetic": SYNTHETIC}
 _HEAT = LinearSegmentedColormap.from_list("heat", ["#f0f0f0", "#fdae6b", "#b30000"])
 _MOST_BARS = 40
 _MOST_PANELS = 120
 _MOST_ANNOTATED = 16
 
 
-class NotebookFigure(Figure):
-    """Shows in a notebook even where pyplot has not been loaded."""
-
-    def _repr_png_(self) -> bytes:
-        image = io.BytesIO()
-        self.savefig(image, format="png")
-        return image.getvalue()
-
-
 def comparison_figure(
-    result: Comparison, vars: Sequence[str] | None = None, min_count: int = 3
+    result: Comparison, vars: Sequence[str] | None = None, min_count: int = FEWEST_PEOPLE
 ) -> Figure:
     """Draw a panel per column and group, showing no cell of under ``min_count`` real people."""
     known = {column.name: column for column in result.columns}
@@ -162,9 +154,3 @@ def heat_map(
     figure.colorbar(mesh, ax=axes, shrink=0.7, label=result.plot_stat)
     figure.suptitle(one_line(title, 70), fontsize=11)
     return figure
-
-
-def one_line(label: str, width: int) -> str:
-    """Shorten a user's text to one line, and keep matplotlib from reading it as mathematics."""
-    line = " ".join(label.split())
-    return (line if len(line) <= width else line[: width - 1] + "…").replace("$", r"\$")

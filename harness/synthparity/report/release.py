@@ -1,11 +1,9 @@
 """The report of ``release``: the audit's, with the choice among the candidates."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from synthparity.report import audit, figures
-
-Stored = Mapping[str, Any]
+from synthparity.report.audit import Stored
 
 _MARKERS = {"pass": "o", "review": "s", "fail": "D"}
 

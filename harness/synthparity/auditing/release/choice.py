@@ -1,7 +1,7 @@
 """Trying candidates in rounds, and ranking them by their audits."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from statistics import fmean
 from typing import Any
@@ -18,7 +18,7 @@ from synthparity.auditing.release.candidates import (
 from synthparity.errors import InputError
 from synthparity.parallel import fan_out
 from synthparity.spec import Spec
-from synthparity.verdict import Check, Verdict, worst
+from synthparity.verdict import SEVERITY, Check, Verdict, worst
 
 Judge = Callable[[Spec], Sequence[Check]]
 """Audits the releases of one Spec on splits."""
@@ -87,7 +87,7 @@ class Tried:
         return (
             self.obstacle is not None,
             not self.is_clear,
-            ("pass", "review", "fail").index(self.verdict),
+            SEVERITY.index(self.verdict),
             sum(check.family == "disclosure" for check in self.open_checks),
             len(self.open_checks),
             self.loss or 0.0,
@@ -150,6 +150,6 @@ def search(choices: Choices, judge: Judge) -> list[Tried]:
 
 def _judged(judge: Judge, entry: Tried) -> Tried:
     try:
-        return Tried(entry.candidate, entry.name, entry.spec, judge(entry.spec))
+        return replace(entry, checks=judge(entry.spec))
     except InputError as error:
-        return Tried(entry.candidate, entry.name, entry.spec, obstacle=str(error))
+        return replace(entry, obstacle=str(error))

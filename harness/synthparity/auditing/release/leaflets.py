@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from synthparity import __version__
+from synthparity.printable import printable
 from synthparity.table import Column, Table
 from synthparity.table.binning import ContNa, missing_codes, ordinary
 from synthparity.table.rarity import POOLED_LABEL, level_holders
@@ -46,7 +47,7 @@ def codebook(synthetic: Table, stand_ins: Collection[str], cont_na: ContNa) -> s
         if gaps := int(np.isnan(cells).sum()):
             facts.append(f"missing: {gaps:,}")
         lines += ["", column.name, *(f"  {fact}" for fact in facts)]
-    return "".join("".join(c if c.isprintable() else " " for c in line) + "\n" for line in lines)
+    return "".join(f"{printable(line)}\n" for line in lines)
 
 
 def _values(column: Column, cells: np.ndarray, codes: Sequence[float]) -> list[str]:
