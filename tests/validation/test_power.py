@@ -5,8 +5,11 @@ from dataclasses import replace
 
 import pytest
 
+from synth.parametric_tables import mostly_zero
+from synthparity import Spec, validate
 from synthparity.synth.engine import fit_python
 from synthparity.validation import model_level, reference
+from synthparity.validation.fault import in_place_of, misconfigured
 from synthparity.validation.faults import all_faults
 from synthparity.validation.run import CANDIDATE_RELEASES, PYTHON_RELEASES
 from validation.recorded import trial_of
@@ -47,6 +50,27 @@ def test_the_model_level_catches_another_plan():
     spec = trial.case.engine_spec.changed(predictor_matrix={"cost": ["age"]})
     check = model_level.check_plan(fit_python(trial.case.original, spec).plan, trial.reference.plan)
     assert (check.verdict, check.message[:6]) == ("fail", "`cost`")
+
+
+def test_satcat_that_ignores_proper_never_passes():
+    trial = trial_of("groups-proper")
+    scores = trial.draw_scores(misconfigured(proper=False), PYTHON_RELEASES, 0)
+    assert trial.release_outcome(scores).verdict != "pass"
+
+
+def test_only_the_model_level_tells_polyreg_from_polr_where_odds_are_proportional():
+    trial = trial_of("logistic")
+    model = in_place_of("polr", "polyreg")(trial.case.original, trial.case.engine_spec)
+    assert model_level.check_plan(model.plan, trial.reference.plan).verdict == "fail"
+
+
+@pytest.mark.live
+def test_a_model_that_is_not_compared_is_not_said_to_agree():
+    table = mostly_zero()[["x", "y"]].assign(z=lambda t: t["x"] + t["x"].shift(fill_value=0))
+    checks = validate(table, Spec(method="normrank"), replicates=2).checks
+    (fits,) = (check for check in checks if check.name == "data/fits")
+    assert fits.figures["models"] == 1
+    assert "1 more not compared" in fits.message
 
 
 def test_too_few_releases_give_review():

@@ -8,6 +8,7 @@ import numpy as np
 
 from synthparity.spec import Draw, Engine, Model, Plan, Spec
 from synthparity.synth.engine import fit_python
+from synthparity.synth.methods import Fitted, Task
 from synthparity.table import Table
 
 Damage = Callable[[Table, Table, np.random.Generator], Table]
@@ -34,6 +35,17 @@ def in_place_of(asked: str, used: str) -> Engine:
     return lambda original, spec: fit_python(
         original, spec.changed(method=[used if name == asked else name for name in spec.method])
     )
+
+
+def refitted(swap: Callable[[Task, Fitted], Fitted]) -> Engine:
+    """Give our engine, with each fitted model replaced by what ``swap`` makes of it."""
+
+    def engine(original: Table, spec: Spec) -> Model:
+        model = fit_python(original, spec)
+        model.fits.update({step: swap(step.task, fitted) for step, fitted in model.fits.items()})
+        return model
+
+    return engine
 
 
 def damaged(damage: Damage) -> Engine:

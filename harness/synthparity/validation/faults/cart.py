@@ -11,18 +11,11 @@ from synthparity.synth.engine import fit_python
 from synthparity.synth.methods import Fitted, Task
 from synthparity.synth.methods.cart import TreeDonors
 from synthparity.table import Table
-from synthparity.validation.fault import Fault, damaged, misconfigured
+from synthparity.validation.fault import Fault, damaged, misconfigured, refitted
 
 
 def _with_trees(swap: Callable[[Task, TreeDonors], Fitted]) -> Engine:
-    def engine(original: Table, spec: Spec) -> Model:
-        model = fit_python(original, spec)
-        for step, fitted in model.fits.items():
-            if isinstance(fitted, TreeDonors):
-                model.fits[step] = swap(step.task, fitted)
-        return model
-
-    return engine
+    return refitted(lambda task, fit: swap(task, fit) if isinstance(fit, TreeDonors) else fit)
 
 
 def _leaf_means(task: Task, fitted: TreeDonors) -> Fitted:
@@ -135,6 +128,13 @@ FAULTS = (
         "unasked-proper", "`proper` though it was not asked for", "cart", misconfigured(proper=True)
     ),
     Fault("ignored-proper", "`proper` has no effect", "cart-proper", misconfigured(proper=False)),
+    Fault("modelled-sample", "cart in place of sample", "sample", misconfigured(method="cart")),
+    Fault(
+        "ignored-matrix",
+        "`predictor_matrix` has no effect",
+        "sequence",
+        misconfigured(predictor_matrix=None),
+    ),
     Fault(
         "ignored-seed",
         "one release for every seed",

@@ -50,4 +50,16 @@ FAULTS = (
         "real-columns",
         misconfigured(method="cart"),
     ),
+    Fault(
+        "released-unused",
+        "`drop_not_used` has no effect",
+        "dropped",
+        misconfigured(drop_not_used=False),
+    ),
+    Fault(
+        "released-predictor",
+        "`drop_pred_only` has no effect",
+        "dropped",
+        misconfigured(drop_pred_only=False),
+    ),
 )

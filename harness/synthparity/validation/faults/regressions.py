@@ -1,35 +1,23 @@
 """Mistakes that ports of synthpop's linear and logistic methods make."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from synthparity.spec import Engine, Model, Spec
-from synthparity.synth.engine import fit_python
-from synthparity.synth.methods import Fitted
+from synthparity.spec import Spec
+from synthparity.synth.methods import Fitted, Task
 from synthparity.synth.methods.linear import Transformed
 from synthparity.synth.methods.logistic import Classes
-from synthparity.table import Table
-from synthparity.validation.fault import Fault, in_place_of, misconfigured
+from synthparity.validation.fault import Fault, in_place_of, misconfigured, refitted
 
 
-def _with_fits(swap: Callable[[Fitted], Fitted]) -> Engine:
-    def engine(original: Table, spec: Spec) -> Model:
-        model = fit_python(original, spec)
-        model.fits.update({step: swap(fitted) for step, fitted in model.fits.items()})
-        return model
-
-    return engine
-
-
-def _less_noise(fitted: Fitted) -> Fitted:
+def _less_noise(_: Task, fitted: Fitted) -> Fitted:
     if not isinstance(fitted, Transformed):
         return fitted
     return replace(fitted, normal=replace(fitted.normal, sigma=0.85 * fitted.normal.sigma))
 
 
-def _likeliest_class(fitted: Fitted) -> Fitted:
+def _likeliest_class(_: Task, fitted: Fitted) -> Fitted:
     if not isinstance(fitted, Classes):
         return fitted
 
@@ -40,15 +28,18 @@ def _likeliest_class(fitted: Fitted) -> Fitted:
     return replace(fitted, link=link)
 
 
-def _pmm_as_norm(original: Table, spec: Spec) -> Model:
-    return fit_python(original, spec.changed(method="norm", options={}))
-
-
 FAULTS = (
-    Fault("less-noise", "a residual deviation 15% too small", "norm", _with_fits(_less_noise)),
+    Fault("less-noise", "a residual deviation 15% too small", "norm", refitted(_less_noise)),
     Fault("no-logarithm", "norm in place of lognorm", "norm", in_place_of("lognorm", "norm")),
+    Fault("no-ranks", "norm in place of normrank", "norm", in_place_of("normrank", "norm")),
+    Fault("no-square-root", "norm in place of sqrtnorm", "norm", in_place_of("sqrtnorm", "norm")),
     Fault("no-cube-root", "norm in place of cubertnorm", "norm", in_place_of("cubertnorm", "norm")),
-    Fault("no-matching", "norm in place of pmm", "pmm-proper", _pmm_as_norm),
+    Fault(
+        "no-matching",
+        "norm in place of pmm",
+        "pmm-proper",
+        misconfigured(method="norm", options={}),
+    ),
     Fault(
         "fixed-coefficients",
         "`proper` has no effect on norm",
@@ -59,7 +50,16 @@ FAULTS = (
         "likeliest-class",
         "the likeliest class in place of a draw",
         "logistic",
-        _with_fits(_likeliest_class),
+        refitted(_likeliest_class),
+    ),
+    Fault("false-order", "polr in place of polyreg", "logistic", in_place_of("polyreg", "polr")),
+    Fault(
+        "ignored-denom",
+        "a count drawn by norm, without its denominator",
+        "logistic",
+        misconfigured(
+            denom={}, method=("sample", "polyreg", "sample", "norm", "polr", "polyreg", "logreg")
+        ),
     ),
     Fault(
         "fixed-logits",

@@ -33,6 +33,19 @@ FAULTS = (
     Fault(
         "bag-as-rf", "bagging that tries only some predictors", "bag", misconfigured(method="rf")
     ),
+    Fault("rf-as-bag", "a forest that tries every predictor", "rf", misconfigured(method="bag")),
+    Fault(
+        "fixed-survival",
+        "`proper` has no effect on survctree",
+        "survctree-proper",
+        misconfigured(proper=False),
+    ),
+    Fault(
+        "fixed-forest",
+        "`proper` has no effect on ranger",
+        "ranger-proper",
+        misconfigured(proper=False),
+    ),
     Fault(
         "ranger-node-size",
         "a forest whose nodes of 40 rows do not split",

@@ -47,7 +47,7 @@ def check_plan(ours: Plan, theirs: Plan) -> Check:
 
 
 def check_fits(model: PythonModel, reference: Reference) -> list[Check]:
-    """Compare each step whose fit is deterministic. With no such step there is no check."""
+    """Compare each step whose fit is deterministic. If none can be, there is no check."""
 
     def compare(step: Step) -> Agreement:
         if step.name not in reference.fits:
@@ -58,16 +58,17 @@ def check_fits(model: PythonModel, reference: Reference) -> list[Check]:
     steps = [
         step for step in model.program.steps if step.method in _comparers() and step in model.fits
     ]
-    if not steps:
+    agreements = fan_out(compare, steps, "Comparing fitted models")
+    if not (compared := sum(found.compared for found in agreements)):
         return []
     counts: Counter[str] = Counter()
     problems = []
-    for step, found in zip(steps, fan_out(compare, steps, "Comparing fitted models"), strict=True):
+    for step, found in zip(steps, agreements, strict=True):
         counts.update(found.counts)
         problems += [f"`{step.name}` ({step.method}): {problem}" for problem in found.problems]
     tally = "".join(f", {count} {what}" for what, count in counts.most_common())
-    agreed = f"{len(steps)} models agree with R's{tally}"
-    return [_check("fits", problems, agreed, models=len(steps), counts=dict(counts))]
+    agreed = f"{compared} models agree with R's{tally}"
+    return [_check("fits", problems, agreed, models=compared, counts=dict(counts))]
 
 
 def _check(name: str, problems: list[str], agreed: str, **found: object) -> Check:

@@ -20,7 +20,11 @@ class Pair:
 
 @dataclass(frozen=True)
 class Agreement:
-    """``counts`` tallies what was compared, by outcome; each of ``problems`` is a disagreement."""
+    """``counts`` tallies what was compared, by outcome; each of ``problems`` is a disagreement.
+
+    A model is not ``compared`` where a known difference makes it another one than R's.
+    """
 
     counts: Mapping[str, int] = field(default_factory=dict)
     problems: tuple[str, ...] = ()
+    compared: bool = True
