@@ -24,12 +24,12 @@ def compare(pair: Pair) -> Agreement:
     fitted, task = pair.fitted, pair.task
     values = task.features.values[:, task.row_numbers]
     if isinstance(fitted, Transformed) and fitted.is_ordinary:
-        return Agreement({"not compared, as one value has its own model (B3, P5)": 1})
+        return _not_compared("one value has its own model (B3, P5)")
     assert isinstance(fitted, Transformed | Matching | Classes | Counts)
     linear = fitted.linear if isinstance(fitted, Classes | Counts) else fitted.normal.estimate
     x = linear.design.matrix(values)
     if Screen(np.vstack([x, values[task.target]]))(len(x), range(len(x)))[1]:
-        return Agreement({"not compared, as R drops a predictor that matters (P2)": 1})
+        return _not_compared("R drops a predictor that matters (P2)")
     if isinstance(fitted, Classes) and "probabilities" in pair.r_fit:
         return _compare_classes(fitted.link(linear(values)), pair.r_fit["probabilities"])
     if (terms := len(pair.r_fit["coefficients"])) != len(x) + 1:
@@ -37,9 +37,13 @@ def compare(pair: Pair) -> Agreement:
     theirs = _in_our_units(pair, linear)
     if not isinstance(fitted, Classes | Counts):
         return _compare_normal(pair, fitted.normal, np.vstack([np.ones(x.shape[1]), x]), theirs)
-    centred = theirs[0] + theirs[1:] @ (x - x.mean(axis=1, keepdims=True))
-    gap = np.abs(expit(linear(values)) - expit(centred)).max()
+    log_odds = theirs[0] + theirs[1:] @ (x - x.mean(axis=1, keepdims=True))
+    gap = np.abs(expit(linear(values)) - expit(log_odds)).max()
     return _judge("probabilities", gap, LOGIT_PROBABILITIES)
+
+
+def _not_compared(why: str) -> Agreement:
+    return Agreement({f"more not compared, as {why}": 1}, compared=False)
 
 
 def _in_our_units(pair: Pair, linear: Linear) -> np.ndarray:
