@@ -1,9 +1,11 @@
 """Running independent jobs at once. Results never depend on the number of workers."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from typing import Any, TypeVar
 
 from synthparity import progress
@@ -38,29 +40,36 @@ def _as_job(function: Callable[[T], R], item: T) -> R:
 
 
 class _OneBlasThread:
-    """Holds NumPy's BLAS to one thread for as long as any caller is inside.
+    """Holds every BLAS to one thread for as long as any caller is inside.
 
     On small matrices its threads mostly wait for each other, at great cost on a busy machine.
+    Entering gives the controller of the loaded OpenMP libraries.
     """
 
     def __init__(self) -> None:
-        self._lock, self._callers = threading.Lock(), 0
-        self._controller: Any = None
+        self._lock, self._callers, self._limits = threading.Lock(), 0, ExitStack()
+        self._modules = 0
 
-    def __enter__(self) -> None:
+    def __enter__(self) -> Any:
         from threadpoolctl import ThreadpoolController
 
         with self._lock:
-            self._controller = self._controller or ThreadpoolController()
-            if not self._callers:
-                self._limit = self._controller.limit(limits=1, user_api="blas")
+            # Finding libraries is slow, and only an import brings a new one, such as scipy's BLAS.
+            if imported := len(sys.modules) != self._modules:
+                found, self._modules = ThreadpoolController(), len(sys.modules)
+                self._blas, self._openmp = (
+                    found.select(user_api=api) for api in ("blas", "openmp")
+                )
+            if imported or not self._callers:
+                self._limits.enter_context(self._blas.limit(limits=1))
             self._callers += 1
+            return self._openmp
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._callers -= 1
             if not self._callers:
-                self._limit.restore_original_limits()
+                self._limits.close()
 
 
 one_blas_thread = _OneBlasThread()
@@ -80,12 +89,8 @@ def in_threads(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
 
 def _as_replicate(function: Callable[[T], R], item: T) -> R:
     # Unlike that of BLAS, OpenMP's limit holds only in the thread that sets it.
-    if not getattr(_this_thread, "limited", False):
-        from threadpoolctl import threadpool_limits
-
-        threadpool_limits(1, user_api="openmp")
-        _this_thread.limited = True
-    return _as_job(function, item)
+    with one_blas_thread as openmp, openmp.limit(limits=1):
+        return _as_job(function, item)
 
 
 def fan_out(function: Callable[[T], R], items: Sequence[T], description: str) -> list[R]:
@@ -95,14 +100,13 @@ def fan_out(function: Callable[[T], R], items: Sequence[T], description: str) ->
     the jobs run in threads, each with single-threaded BLAS and OpenMP.
     """
     from joblib.parallel import Parallel, delayed, get_active_backend
-    from threadpoolctl import threadpool_limits
 
     # Asked with a preference, joblib reports one worker whatever the caller chose.
     backend, chosen = get_active_backend(prefer="threads")[0], get_active_backend()[1]
     workers = chosen or (worker_count() if getattr(backend, "supports_sharedmem", False) else -1)
     run = Parallel(n_jobs=workers, prefer="threads", return_as="generator")
     results = []
-    with progress.task(description, len(items)) as advance, threadpool_limits(1):
+    with progress.task(description, len(items)) as advance:
         for result in run(delayed(_as_replicate)(function, item) for item in items):
             results.append(result)
             advance()
