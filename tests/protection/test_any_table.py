@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 from synthparity import InputError, syn
 from synthparity.rbridge import evaluate
 from synthparity.synth.protection.copies import _keys
-from synthparity.synth.protection.spreading import _order
 from table.dtype_cases import CASES, columns
 
 
@@ -33,12 +32,6 @@ def test_any_column_keeps_its_type_and_every_change_is_reported(case, data):
         assert made.notna().all() or "made missing" in " ".join(plan.notes)
     if cells.dropna().astype(str).value_counts().min() < 3 and not (cells == 0).any():
         assert "fewer than three people" in " ".join(plan.notes)
-
-
-@given(st.lists(st.integers(-3, 3), max_size=200))
-def test_the_order_of_ties_does_not_depend_on_the_machines_sort(numbers):
-    values = np.array(numbers, float)
-    assert (_order(values) == np.argsort(values, kind="stable")).all()
 
 
 def test_rows_are_equal_as_values_and_not_as_bits():

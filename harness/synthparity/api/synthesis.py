@@ -120,7 +120,8 @@ class Synthesizer:
             protect(self._engine, table, spec) if spec.protect else self._engine(table, spec)
         )
         self._n_rows, self._real = table.n_rows, real_columns(spec, table.schema)
-        pairs, self._weakened = regressed_pairs(self._model.plan), ()
+        self._planned = self._model.plan
+        pairs, self._weakened = regressed_pairs(self._planned), ()
         self._watch = RelationWatch(table, spec, pairs) if pairs else None
         return self
 
@@ -151,20 +152,20 @@ class Synthesizer:
         given = {name: value for name, value in (("k", k), ("seed", seed)) if value is not None}
         spec = self.spec.changed(**given) if given else self.spec
         draw = self._fitted().release(np.random.SeedSequence(spec.seed, spawn_key=(number,)))
-        k, plan = spec.k or self._n_rows, self.plan
+        k, plan = spec.k or self._n_rows, self._planned
         check_rows([n for n in self._real if plan[n].method in ("", DROPPED)], k, self._n_rows)
         shown = [column.name for column in plan.columns if column.method != DROPPED]
         # Parts of equal size, as a smoother would do little to a last part of a few rows.
         count = -(-k // max(_CHUNK_ROWS, self._n_rows))
         tables = (draw((k + part) // count) for part in range(count))
-        frames = (decode(t.select(shown) if len(shown) < len(t.schema) else t) for t in tables)
-        return frames if number else self._watched(frames)
+        watched = tables if number else self._watched(tables)
+        return (decode(t.select(shown) if len(shown) < len(t.schema) else t) for t in watched)
 
-    def _watched(self, frames: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
-        for part, frame in enumerate(frames):
+    def _watched(self, tables: Iterator[Table]) -> Iterator[Table]:
+        for part, table in enumerate(tables):
             if self._watch and not part:
-                self._weakened = self._watch.notes(frame)
-            yield frame
+                self._weakened = self._watch.notes(table)
+            yield table
 
     def _fitted(self) -> Model:
         if self._model is None:

@@ -1,13 +1,13 @@
 """Naming the relations that a regression method has flattened, as it can in R too."""
 
 import numpy as np
-import pandas as pd
 
 from synthparity.measures.associations import Terms, correlations
+from synthparity.parallel import one_blas_thread
 from synthparity.spec import Plan, Spec
 from synthparity.spec.plan import DROPPED
 from synthparity.synth.methods.registry import REGRESSIONS
-from synthparity.table import Table, align
+from synthparity.table import Table, align, decode
 
 _MOST_ROWS = 1000
 _LEAST_LOSS = 0.2
@@ -38,7 +38,7 @@ class RelationWatch:
         self._original = original.take(_some_rows(original.n_rows)).select(names)
         self._cont_na = {name: codes for name, codes in spec.cont_na.items() if name in names}
 
-    def notes(self, synthetic: pd.DataFrame) -> tuple[str, ...]:
+    def notes(self, synthetic: Table) -> tuple[str, ...]:
         """Give a note on the pairs of columns that lost most, if any lost much."""
         if not (pairs := self._weakened(synthetic)):
             return ()
@@ -49,10 +49,15 @@ class RelationWatch:
             "Try another method for these columns, such as cart.",
         )
 
-    def _weakened(self, synthetic: pd.DataFrame) -> list[tuple[str, str]]:
-        tables = align(self._original, [synthetic.take(_some_rows(len(synthetic)))])
+    def _weakened(self, synthetic: Table) -> list[tuple[str, str]]:
+        schema = self._original.schema
+        tables = [self._original, synthetic.take(_some_rows(synthetic.n_rows)).select(schema.names)]
+        if any(column.levels != synthetic.schema[column.name].levels for column in schema):
+            tables = align(self._original, [decode(tables[1])])
         terms = Terms(tables[0], self._cont_na)
-        (real, real_variance), (drawn, drawn_variance) = (correlations(terms(t)) for t in tables)
+        with one_blas_thread:
+            found_in = [correlations(terms(table)) for table in tables]
+        (real, real_variance), (drawn, drawn_variance) = found_in
         loss = np.abs(real) - np.sign(real) * drawn
         # A few rows can understate a variance, so none counts as less than that of no relation.
         variance = np.maximum(np.maximum(real_variance, drawn_variance), 1)

@@ -5,6 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from synthparity.table.ordering import in_rising_order
+
 
 def unit_of(values: np.ndarray) -> np.ndarray:
     """Give the power of two that brings the largest magnitude along the last axis near 1.
@@ -54,13 +56,10 @@ class Features:
         Equal values share a rank, so a scan sees ties without looking up the values.
         """
         if variable not in self._sorted:
-            values = self.values[variable]
-            order = np.argsort(values)
-            in_order = values[order]
+            order, in_order = in_rising_order(self.values[variable])
             keys = np.zeros(len(order), np.uint64)
             np.cumsum(in_order[1:] != in_order[:-1], out=keys[1:])
             keys <<= np.uint64(32)
             keys |= order.view(np.uint64)
-            keys.sort()  # Fixes the order of ties, which argsort leaves to the processor.
             self._sorted[variable] = keys
         return self._sorted[variable]

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.linalg import lapack, pinvh
-from scipy.special import expit, xlogy
 
 from synthparity.fitting.design import Basis
 
@@ -68,7 +67,8 @@ def logit(
     """
     weights = np.ones(len(y)) if weights is None else weights
     vectors, ones, zeros = basis.vectors, weights * y, weights * (1 - y)
-    saturated = (xlogy(ones, y) + xlogy(zeros, 1 - y)).sum()
+    mixed = (y > 0) & (y < 1)
+    saturated = ones[mixed] @ np.log(y[mixed]) + zeros[mixed] @ np.log1p(-y[mixed])
 
     def deviance_at(linear: np.ndarray) -> float:
         shared = weights @ np.log1p(np.exp(-np.abs(linear)))
@@ -78,8 +78,9 @@ def logit(
     linear = np.log((ones + 0.5) / (zeros + 0.5))
     solution, deviance, converged = np.zeros(basis.rank), deviance_at(linear), False
     for iteration in range(maxit):
-        held = np.clip(linear, -_LARGEST_LOGIT, _LARGEST_LOGIT)
-        yes, no = expit(held), expit(-held)
+        odds = np.exp(np.clip(linear, -_LARGEST_LOGIT, _LARGEST_LOGIT))
+        no = 1 / (1 + odds)
+        yes = odds * no
         working, residual = weights * yes * no, ones * no - zeros * yes
         if not iteration:  # The start lies outside the model.
             residual += working * linear

@@ -12,6 +12,8 @@ from synthparity.synth.collinear import Relation, find_relations
 from synthparity.synth.methods.registry import FOR_FACTORS, FOR_NUMBERS, find_method
 from synthparity.synth.variables import Layout, Variable
 from synthparity.table import Table
+from synthparity.table.infer import is_constant
+from synthparity.table.ordering import numbered
 
 _WITHOUT_PREDICTORS = ("", "sample", "constant")
 
@@ -95,11 +97,11 @@ class Choices:
         return block
 
     def _find_constant(self) -> set[str]:
-        spreads = np.ptp(self._layout.features.values, axis=1)
+        values = self._layout.features.values
         constant = {
             name
             for name, parts in self._layout.parts.items()
-            if parts.indicator is None and not spreads[parts.value]
+            if parts.indicator is None and is_constant(values[parts.value])
             if name not in self.block and not is_passive(self.methods[name])
         }
         for name in constant.intersection(self.visited):
@@ -168,7 +170,7 @@ class Choices:
             problem = "is for categories. Use cart or normrank, or group it with `numtocat`"
         elif method in FOR_NUMBERS:
             problem = "is for numbers, but this is modelled as categories. Use cart or polyreg"
-        elif method == "logreg" and len(np.unique(self._layout.features.values[position])) > 2:
+        elif method == "logreg" and len(numbered(self._layout.features.values[position])[0]) > 2:
             problem = "takes two categories, and missing counts as one. Use polyreg or cart"
         else:
             return

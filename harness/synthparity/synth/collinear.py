@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from synthparity.fitting.features import unit_of
 from synthparity.parallel import one_blas_thread
 from synthparity.spec import Spec, columns
 from synthparity.synth.variables import Layout, expand
@@ -85,7 +86,7 @@ def restore_relations(original: Table, masked: Table, spec: Spec) -> None:
     if len(names) < 2:
         return
     codes = columns.special_codes(spec, schema)
-    layout = expand(original.select(names), codes, minnumlevels=0)
+    layout = expand(original, codes, minnumlevels=0)
     with one_blas_thread:
         relations = find_relations(original, layout, names, {n for n in names if methods[n]})
     for name, relation in relations.items():
@@ -95,15 +96,19 @@ def restore_relations(original: Table, masked: Table, spec: Spec) -> None:
         masked[name][rows] = derived[rows]
 
 
-def _are_correlated(numbers: np.ndarray, ordinary: np.ndarray) -> np.ndarray:
-    """Tell which pairs of columns correlate almost fully on the rows where both are ordinary."""
-    x = numbers / np.maximum(np.abs(numbers).max(axis=1, keepdims=True), 1e-300)
-    x -= x.sum(axis=1, keepdims=True) / ordinary.sum(axis=1, keepdims=True)
+def _are_correlated(x: np.ndarray, ordinary: np.ndarray) -> np.ndarray:
+    """Tell which pairs of columns correlate almost fully on the rows where both are ordinary.
+
+    ``x`` is overwritten.
+    """
+    x *= unit_of(x)[:, None]
     if ordinary.all():
+        x -= x.mean(axis=1, keepdims=True)
         products = x @ x.T
         squares = products.diagonal()[:, None]
     else:
         present = ordinary.astype(np.float64)
+        x -= x.sum(axis=1, keepdims=True) / present.sum(axis=1, keepdims=True)
         x *= present
         shared, sums = np.maximum(present @ present.T, 1), x @ present.T
         products, squares = x @ x.T - sums * sums.T / shared, x**2 @ present.T - sums**2 / shared

@@ -81,7 +81,8 @@ def _draw_stratum(
 ) -> Table:
     layout, original = stratum.layout, stratum.original
     table = Table(original.schema, np.full((len(original.schema), k), np.nan))
-    values = np.zeros((len(layout.variables), k))
+    is_plain = layout.is_plain and not any(stage.rules or stage.derive for stage in stratum.stages)
+    values = table.values if is_plain else np.zeros((len(layout.variables), k))
     drawn = set(program.real)
     terms = list(program.requirements.constraints.values()) if program.redraws_cells else []
     for name in program.real:
@@ -146,11 +147,16 @@ def _fit(steps: list[Step], seed: np.random.SeedSequence) -> dict[Step, Fitted]:
         return {}
     with progress.task("Fitting models", len(steps)) as advance, one_blas_thread:
 
-        def fit(number: int) -> tuple[Step, Fitted]:
-            step, rng = steps[number], np.random.default_rng(child_seed(seed, number))
+        def fit(number: int, rng: np.random.Generator | None = None) -> tuple[Step, Fitted]:
+            step, rng = steps[number], rng or np.random.default_rng(child_seed(seed, number))
             fitted = find_method(step.method).fit(step.task, rng)
             advance()
             return step, fitted
 
+        # Plain sampling fits nothing, so it is worth neither a thread nor a seed of its own.
+        unused = np.random.default_rng(0)
+        plain = (n for n, step in enumerate(steps) if step.method == "sample" and not _refits(step))
+        fits = dict(fit(number, unused) for number in plain)
         # Later steps have more predictors; starting with them keeps the threads evenly busy.
-        return dict(in_threads(fit, range(len(steps) - 1, -1, -1)))
+        rest = [number for number in reversed(range(len(steps))) if steps[number] not in fits]
+        return fits | dict(in_threads(fit, rest))

@@ -105,7 +105,8 @@ def _plan(
                 "computed by its formula, though the original departs from it"
             )
     for name, trials in spec.denom.items():
-        choices.notes[name].append(f"drawn as a count out of {trials}")
+        if choices.methods[name]:
+            choices.notes[name].append(f"drawn as a count out of {trials}")
     masks = {name: ruled for name, (ruled, _) in outcomes.items()}
     smoothers = columns.smoothers(spec, schema)
     stages = Stages(spec, layout, choices, requirements, masks, smoothers).in_order()

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from synthparity.fitting.design import Centred
+
 _SAME_AS_RESPONSE = 0.99999
 _EIGENVALUE_RATIO = 1e-5
 
@@ -11,14 +13,11 @@ _EIGENVALUE_RATIO = 1e-5
 class Screen:
     """Screens predictors on one set of fitting rows. Factors count as their level numbers."""
 
-    def __init__(self, values: np.ndarray) -> None:
-        spread = np.ptp(values, axis=1)
+    def __init__(self, columns: Centred) -> None:
+        products = columns.products[1:, 1:]
         # R drops a predictor whose variance is small in its own units (B1); only a constant
         # is dropped here.
-        self._varies = spread > 0
-        scaled = values - values.mean(axis=1, keepdims=True)
-        scaled /= np.where(self._varies, spread, 1)[:, None]
-        products = scaled @ scaled.T
+        self._varies = products.diagonal() > 0
         length = np.sqrt(np.where(self._varies, products.diagonal(), 1))
         self._correlation = products / length / length[:, None]
         self._sound: set[int] = set()

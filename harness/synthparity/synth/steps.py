@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from synthparity.errors import InputError
+from synthparity.fitting.design import centred
 from synthparity.spec import Spec, columns
 from synthparity.spec.requirements import Requirements, Rules
 from synthparity.synth.choices import Choices
@@ -172,7 +173,7 @@ class Stages:
         if trials is not None and self._layout.features.n_levels[target]:
             # A count is usually missing where its denominator is.
             inputs, trials = sorted({*inputs, *parts[trials].predicting[1:]}), None
-        if not np.ptp(self._values[target] if rows is None else self._values[target, rows]):
+        if inputs and not np.ptp(self._values[target, slice(None) if rows is None else rows]):
             inputs = []  # As after a skipped question (C13)
         if inputs and method not in ("nested", "satcat"):
             self._check_levels(target, inputs)
@@ -200,7 +201,7 @@ class Stages:
 
     @cached_property
     def _screen_of_all(self) -> Screen:
-        return Screen(self._values)
+        return Screen(centred(self._values))
 
     def _screened(
         self, name: str, target: int, inputs: list[int], rows: np.ndarray | None
@@ -208,7 +209,8 @@ class Stages:
         if rows is None:
             kept, dropped = self._screen_of_all(None, inputs)
         else:
-            found = Screen(self._values[inputs].take(rows, axis=1))(None, range(len(inputs)))
+            screen = Screen(centred(self._values[inputs].take(rows, axis=1)))
+            found = screen(None, range(len(inputs)))
             kept, dropped = ([inputs[at] for at in places] for places in found)
         if dropped:
             variables = self._layout.variables

@@ -33,6 +33,14 @@ class Variable:
         """The number of levels, missing included; 0 for a number."""
         return 0 if self.meanings is None else len(self.meanings)
 
+    def meant(self, values: np.ndarray) -> np.ndarray:
+        """Give the encoded cells that its values stand for."""
+        if self.meanings is None or (
+            self.column.is_factor and self.n_levels == self.column.n_levels
+        ):
+            return values
+        return self.meanings.take(values.astype(np.intp))
+
 
 @dataclass(frozen=True)
 class Parts:
@@ -59,12 +67,14 @@ class Parts:
 class Layout:
     """Every variable, in the order in which R hands predictors to a model.
 
-    The methods take ``values`` of shape (variables, rows), original or synthetic.
+    The methods take ``values`` of shape (variables, rows), original or synthetic. In a plain
+    layout, those are the table's own cells.
     """
 
     variables: tuple[Variable, ...]
     parts: Mapping[str, Parts]
     features: Features
+    is_plain: bool
 
     def cells(self, name: str, values: np.ndarray) -> np.ndarray:
         """Recombine a column's encoded cells."""
@@ -100,8 +110,7 @@ class Layout:
                 values[parts.value, missing] = np.median(self.features.values[parts.value])
 
     def _meant(self, variable: int, values: np.ndarray) -> np.ndarray:
-        meanings = self.variables[variable].meanings
-        return values[variable] if meanings is None else meanings[values[variable].astype(np.intp)]
+        return self.variables[variable].meant(values[variable])
 
 
 _Filled = tuple[Variable, np.ndarray]
@@ -129,14 +138,15 @@ def expand(
         special = missing | np.isin(cells, codes[name]) if codes.get(name) else missing
         parts[name] = Parts(len(first))
         if column.is_factor:
-            meanings = np.arange(column.n_levels + missing.any(), dtype=np.float64)
-            meanings[column.n_levels :] = np.nan
-            first.append((Variable(name, column, meanings), np.fmin(cells, column.n_levels)))
+            meanings = np.arange(column.n_levels, dtype=np.float64)
+            if missing.any():
+                meanings, cells = np.append(meanings, np.nan), np.fmin(cells, column.n_levels)
+            first.append((Variable(name, column, meanings), cells))
         elif groups and name in groups and not _has_at_most(1, cells[~special]):
             later[name], parts[name] = len(added), Parts(0, len(first), grouped=True)
             first.append(_as_groups(column, cells, special, groups[name]))
             added.append((Variable(f"{name} (in its group)", column), np.where(special, 0, cells)))
-        elif special.all() or (name not in numbers and _has_at_most(minnumlevels, cells[~missing])):
+        elif special.all() or (name not in numbers and _has_at_most(minnumlevels, cells)):
             first.append(_as_factor(name, column, cells))
         elif special.any():
             later[name] = len(added)
@@ -148,18 +158,22 @@ def expand(
         value, grouped = len(first) + offset, parts[name].grouped
         parts[name] = Parts(value, parts[name].indicator if grouped else value + 1, grouped)
 
-    variables = tuple(variable for variable, _ in first + added)
+    variables, filled = zip(*first, *added, strict=True)
+    is_plain = not added and all(np.may_share_memory(row, original.values) for row in filled)
     features = Features(
-        np.stack([values for _, values in first + added]),
+        np.ascontiguousarray(original.values) if is_plain else np.stack(filled),
         np.array([variable.n_levels for variable in variables], np.int64),
         np.array([variable.column.kind == "ordered" for variable in variables]),
     )
-    return Layout(variables, parts, features)
+    return Layout(variables, parts, features, is_plain)
 
 
 def _has_at_most(count: int, numbers: np.ndarray) -> bool:
+    """Tell whether there are so few distinct numbers, not counting NaN."""
     # The first rows nearly always settle it, which saves sorting the column.
-    return len({*numbers[: 50 * count + 1].tolist()}) <= count and len(np.unique(numbers)) <= count
+    if len({x for x in numbers[: 50 * count + 1].tolist() if x == x}) > count:
+        return False
+    return len(np.unique(numbers[~np.isnan(numbers)])) <= count
 
 
 def _levels(meanings: np.ndarray, cells: np.ndarray) -> np.ndarray:

@@ -30,7 +30,7 @@ class Table:
 
     def take(self, rows: np.ndarray) -> "Table":
         """Keep the rows given by position or by a mask."""
-        return Table(self.schema, np.ascontiguousarray(self.values[:, rows]))
+        return Table(self.schema, self.values.take(np.arange(self.n_rows)[rows], axis=1))
 
     def select(self, names: Sequence[Hashable]) -> "Table":
         """Keep the named columns, in the order given."""

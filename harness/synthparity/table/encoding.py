@@ -32,12 +32,13 @@ def align(original: Table, others: Sequence[pd.DataFrame]) -> list[Table]:
     encoded = []
     for other in others:
         names = checked_names(other, f"A {_OTHER}")
-        places, notes = {name: at for at, name in enumerate(names)}, notes_of(other)
+        series = dict(zip(names, (cells for _, cells in other.items()), strict=True))
+        notes = notes_of(other)
         values = np.empty((len(schema), len(other)))
         for column, numbers, new in zip(schema, values, added, strict=True):
             name = column.name
-            name = name if name in places else _respelt(name, names, notes, schema)
-            cells = other.iloc[:, places[name]]
+            name = name if name in series else _respelt(name, names, notes, schema)
+            cells = series[name]
             if column.levels is None:
                 numbers[:] = _numbers(column, cells)
             else:

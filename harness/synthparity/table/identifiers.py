@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from synthparity.table.labels import level_counts
 from synthparity.table.schema import Kind
 
 _MANY = 20
@@ -41,7 +42,7 @@ def kind_of_labels(
     """Say whether a factor is an identifier or free text. ``others`` is the encoded table."""
     if len(levels) < 3:
         return None
-    counts = np.bincount(codes[~np.isnan(codes)].astype(np.intp), minlength=len(levels))
+    counts = level_counts(codes, len(levels))
     used = counts.nonzero()[0]
     counts = counts[used]
     if len(used) < 2:

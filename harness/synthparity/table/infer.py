@@ -46,7 +46,7 @@ def encode(original: pd.DataFrame, columns: Mapping[str, ColumnSettings] | None 
         kind = given.kind if given else None
         if kind is None and not (given and given.levels):
             kind = _special_kind(column, values[position], values)
-        elif kind == "constant" and not _is_constant(values[position]):
+        elif kind == "constant" and not is_constant(values[position]):
             raise InputError(
                 f"Column `{column.name}` has several values, so its `kind` cannot be constant."
             )
@@ -172,8 +172,8 @@ def _missing_codes(numbers: np.ndarray, notes: Notes) -> tuple[float, ...]:
     return tuple(sorted(codes))
 
 
-def _is_constant(numbers: np.ndarray) -> bool:
-    """One value with gaps is not constant: where the gaps fall has to be synthesized."""
+def is_constant(numbers: np.ndarray) -> bool:
+    """Tell one value throughout. With gaps it is not: where they fall has to be synthesized."""
     first, last = numbers[0], numbers[-1]
     if first != first:
         return bool(np.isnan(numbers).all())
@@ -181,7 +181,7 @@ def _is_constant(numbers: np.ndarray) -> bool:
 
 
 def _special_kind(column: Column, numbers: np.ndarray, values: np.ndarray) -> Kind | None:
-    if _is_constant(numbers):
+    if is_constant(numbers):
         return "constant"
     if column.kind == "category":
         return identifiers.kind_of_labels(column.name, numbers, column.levels or (), values)

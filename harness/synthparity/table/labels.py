@@ -48,6 +48,13 @@ def recode(codes: np.ndarray, positions: Sequence[float]) -> np.ndarray:
     return np.array([*positions, np.nan], float).take(codes)
 
 
+def level_counts(numbers: np.ndarray, n_levels: int) -> np.ndarray:
+    """Count the encoded cells at each level, leaving out the missing ones."""
+    missing = np.isnan(numbers)
+    seen = numbers[~missing] if missing.any() else numbers
+    return np.bincount(seen.astype(np.int32), minlength=n_levels)
+
+
 def tidied(text: str) -> str:
     """Give one spelling to texts that look the same: accents, no-break spaces and line ends."""
     text = normalize("NFC", text.strip()).replace("\N{NO-BREAK SPACE}", " ")
@@ -123,7 +130,7 @@ def to_labels(numbers: np.ndarray, holder: Any, dtype: Any) -> Any:
     """Give the cells of an encoded factor."""
     missing = np.isnan(numbers)
     gaps = bool(missing.any())
-    codes = (np.where(missing, -1, numbers) if gaps else numbers).astype(np.intp)
+    codes = (np.where(missing, -1, numbers) if gaps else numbers).astype(np.int32)
     if isinstance(holder, pd.CategoricalDtype):
         return pd.Categorical.from_codes(codes, dtype=holder)
     if type(holder) is pd.arrays.NumpyExtensionArray:

@@ -16,7 +16,7 @@ def decimals_of(seen: np.ndarray) -> int | None:
     """
     if not len(seen):
         return 0
-    largest = float(np.abs(seen).max())
+    largest = float(max(seen.max(), -seen.min()))
     if largest == 0:
         return 0
     digits, slack = {8: (14, 1e-15), 4: (6.5, 1.2e-7), 2: (3, 5e-4)}[min(seen.itemsize, 8)]
@@ -25,9 +25,10 @@ def decimals_of(seen: np.ndarray) -> int | None:
     fewest = max(most - 15, 0)
     # A few numbers rule out most candidates at once, so the whole column is usually read once.
     possible = _fits(seen[:_SAMPLE] * _POWERS[fewest : most + 1, None], slack).all(axis=1)
-    for decimals in np.flatnonzero(possible).tolist():
-        if _fits(seen * _POWERS[fewest + decimals], slack).all():
-            return fewest + decimals
+    for decimals in (fewest + np.flatnonzero(possible)).tolist():
+        scaled = seen * _POWERS[decimals]
+        if (np.rint(scaled) / _POWERS[decimals] == seen).all() or _fits(scaled, slack).all():
+            return int(decimals)
     return None
 
 
@@ -43,4 +44,5 @@ def round_to(numbers: np.ndarray, decimals: int | None) -> np.ndarray:
         return numbers
     with np.errstate(over="ignore", invalid="ignore"):
         rounded = np.round(numbers, decimals) + 0.0
-    return np.where(np.isfinite(rounded), rounded, numbers)
+    finite = np.isfinite(rounded)
+    return rounded if finite.all() else np.where(finite, rounded, numbers)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from synthparity.table.encoded import Table
+from synthparity.table.labels import level_counts
 from synthparity.table.schema import Column
 from synthparity.verdict import FEWEST_PEOPLE
 
@@ -31,11 +32,9 @@ def level_holders(
     column: Column, cells: np.ndarray, people: np.ndarray | None = None
 ) -> np.ndarray:
     """Count the people who hold each level of a factor. Without ``people``, each row is one."""
-    seen = ~np.isnan(cells)
-    codes = cells[seen].astype(np.intp)
     if people is not None:
-        codes = np.unique(codes * len(cells) + people[seen]) // len(cells)
-    return np.bincount(codes, minlength=column.n_levels)
+        cells = np.unique(cells * len(cells) + people) // len(cells)
+    return level_counts(cells, column.n_levels)
 
 
 def rare_levels(column: Column, cells: np.ndarray, people: np.ndarray | None = None) -> np.ndarray:

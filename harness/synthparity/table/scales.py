@@ -105,7 +105,9 @@ def measure(cells: pd.Series, form: Form) -> tuple[Scale, np.ndarray, int | None
     narrow = dtype.kind == "f" and dtype.itemsize < 8
     scale = Scale(form, dtype.name if narrow else "float64")
     numbers = _floats(cells)
-    decimals = decimals_of(numbers[np.isfinite(numbers)].astype(scale.storage, copy=False))
+    finite = np.isfinite(numbers)
+    seen = numbers if finite.all() else numbers[finite]
+    decimals = decimals_of(seen.astype(scale.storage, copy=False))
     return scale, _as_stored(numbers, scale, decimals), decimals
 
 

@@ -8,8 +8,10 @@ from itertools import combinations
 import numpy as np
 
 from synthparity.errors import InputError, unknown
+from synthparity.fitting.proportional import fit_margins
 from synthparity.spec.crosstab import CatallOptions, IpfOptions
 from synthparity.synth.methods.registry import Task, register_method
+from synthparity.table.ordering import in_rising_order
 
 _WAYS = {"oneway": 1, "twoway": 2, "threeway": 3, "fourway": 4}
 
@@ -51,7 +53,10 @@ class FittedTable:
 
     def draw(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Give each row a random cell."""
-        cells = rng.choice(self.shares.size, values.shape[1], p=self.shares.ravel())
+        below = self.shares.cumsum()
+        order, chances = in_rising_order(rng.random(values.shape[1:]))  # Found faster in order
+        cells = np.empty(len(order), np.intp)
+        cells[order] = (below / below[-1]).searchsorted(chances, "right")
         return np.array(np.unravel_index(cells, self.shares.shape), float)
 
 
@@ -78,14 +83,7 @@ def fit_ipf(task: Task, rng: np.random.Generator) -> FittedTable:
     for axes in margins:
         counts = cross_table(rows[list(axes)], [shape[axis] for axis in axes])
         targets.append(counts + options.priorn / counts.size)
-    table = np.ones(shape)
-    for _ in range(options.max_its):
-        before = table.copy()
-        for axes, target in zip(margins, targets, strict=True):
-            _scale_to(table, axes, target)
-        before -= table
-        if max(before.max(), -before.min()) < options.tol:
-            break
+    table = fit_margins(shape, margins, targets, options.max_its, options.tol)
     table *= possible
     _check_not_empty(total := table.sum())
     return FittedTable(table / total, possible)
@@ -93,20 +91,17 @@ def fit_ipf(task: Task, rng: np.random.Generator) -> FittedTable:
 
 def cross_table(rows: np.ndarray, shape: Sequence[int]) -> np.ndarray:
     """Count level numbers (columns, rows) in a table of this shape."""
-    cells = np.ravel_multi_index(tuple(rows), shape)
+    cells = np.zeros(rows.shape[1], np.intp)
+    for levels, size in zip(rows, shape, strict=True):
+        cells *= size
+        cells += levels
     return np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
-
-
-def _scale_to(table: np.ndarray, axes: tuple[int, ...], target: np.ndarray) -> None:
-    sums = np.einsum(table, range(table.ndim), axes)
-    ratio = np.divide(target, sums, out=np.zeros(sums.shape), where=sums > 0)
-    table *= ratio.reshape([size if j in axes else 1 for j, size in enumerate(table.shape)])
 
 
 def _block(task: Task, rng: np.random.Generator) -> tuple[tuple[int, ...], np.ndarray]:
     shape = tuple(task.variables[j].n_levels for j in task.targets)
-    values = task.features.values[list(task.targets)]
-    return shape, values.take(task.fitting_rows(rng), axis=1).astype(np.intp)
+    rows = task.fitting_rows(rng)
+    return shape, np.array([task.features.values[j].take(rows) for j in task.targets], np.intp)
 
 
 def _axis(task: Task, name: str, option: str) -> int:

@@ -4,6 +4,7 @@ import numpy as np
 
 from synthparity.errors import InputError
 from synthparity.synth.methods.registry import Task, register_method
+from synthparity.table.ordering import in_rising_order, numbered, places_in
 
 
 class GroupDonors:
@@ -16,15 +17,15 @@ class GroupDonors:
         self._refinements = []
         group = np.zeros(len(rows), np.intp)
         for j in task.predictors:
-            seen, codes = np.unique(task.features.values[j, rows], return_inverse=True)
-            keys, group = np.unique(group * len(seen) + codes, return_inverse=True)
+            seen, codes = numbered(task.features.values[j].take(rows))
+            keys, group = numbered(group * len(seen) + codes)
             self._refinements.append((j, seen, keys))
         if rng is not None:
             again = rng.integers(len(rows), size=len(rows))
             # A group that the bootstrap misses keeps its own rows, where R would stop (P4).
             again = np.append(again, np.flatnonzero(~np.isin(group, group[again])))
             rows, group = rows[again], group[again]
-        self._observed = task.features.values[task.target, rows[np.argsort(group, kind="stable")]]
+        self._observed = task.features.values[task.target].take(rows[in_rising_order(group)[0]])
         self._start = np.append(0, np.bincount(group).cumsum())
 
     def draw(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -35,7 +36,7 @@ class GroupDonors:
         return self._observed[rng.integers(self._start[group], self._start[group + 1])]
 
     def _find(self, known: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-        at = np.searchsorted(known, wanted)
+        at = places_in(known, wanted)
         if (known.take(at, mode="clip") != wanted).any():
             variables = self._task.variables
             names = dict.fromkeys(f"`{variables[j].column.name}`" for j in self._task.predictors)

@@ -6,16 +6,16 @@ from typing import Annotated
 
 import numpy as np
 from pydantic import Field
-from scipy.linalg.blas import dnrm2
 from scipy.special import ndtr, ndtri
 
 from synthparity.errors import InputError
-from synthparity.fitting.design import Design, orthonormal
+from synthparity.fitting.design import Centred, Design
 from synthparity.settings import Settings
 from synthparity.synth.methods.logistic import Classes, fit_binary
 from synthparity.synth.methods.registry import Task, register_method
 from synthparity.synth.methods.regressors import Linear, regressors
 from synthparity.table import Column
+from synthparity.table.ordering import in_rising_order, numbered
 
 R_RIDGE = 1e-5
 _HARMLESS_BIAS = 9  # How far the default ridge may move a fit, in squared standard errors
@@ -51,14 +51,15 @@ def regress(task: Task, rows: np.ndarray, y: np.ndarray, rng: np.random.Generato
     unit = np.abs(y).max() or 1.0
     y = y / unit
     design, x = _leaving_freedom(*regressors(task, rows, y[None]), y)
-    basis = orthonormal(x)
-    effects = basis.vectors @ y
-    least = np.sum((y - effects @ basis.vectors) ** 2)
-    freedom = max(len(y) - basis.rank - 1, 1)  # One fewer than usual, as in R.
+    whitening, to_columns, _ = x.whitening()
+    effects = whitening @ (x.scaled @ y)
+    least = np.sum((y - effects @ whitening @ x.scaled) ** 2)
+    freedom = max(len(y) - len(effects) - 1, 1)  # One fewer than usual, as in R.
 
-    lengths = np.array([len(y) ** 0.5, *map(dnrm2, x)])  # Unlike a sum of squares, at any scale
-    _, stretch, axes = np.linalg.svd(lengths[:, None] * basis.to_columns, full_matrices=False)
-    effects, to_columns = axes @ effects, basis.to_columns @ axes.T * unit
+    about_centre = np.append(1, x.reach) * np.sqrt(x.products.diagonal())
+    lengths = np.hypot(about_centre, np.append(0, x.centre) * len(y) ** 0.5)
+    _, stretch, axes = np.linalg.svd(lengths[:, None] * to_columns, full_matrices=False)
+    effects, to_columns = axes @ effects, to_columns @ axes.T * unit
     for ridge in (R_RIDGE, 0.0) if task.options.ridge is None else (task.options.ridge,):
         retained = 1 / (1 + ridge * stretch**2)
         bias = np.sum((effects * (1 - retained)) ** 2)
@@ -69,17 +70,19 @@ def regress(task: Task, rows: np.ndarray, y: np.ndarray, rng: np.random.Generato
     if not task.proper:
         return Normal(estimate, estimate, unit * np.sqrt((least + bias) / freedom), ridge)
     sigma = np.sqrt((least + bias) / rng.chisquare(freedom + 1))
-    drawn = rng.normal(effects * retained, sigma * np.sqrt(retained))
+    # Drawn before the turn, so that a seed's result does not hang on the signs that LAPACK picks.
+    standard = axes @ rng.standard_normal(len(effects))
+    drawn = effects * retained + sigma * np.sqrt(retained) * standard
     return Normal(estimate, Linear(design, to_columns @ drawn), unit * sigma, ridge)
 
 
-def _leaving_freedom(design: Design, x: np.ndarray, y: np.ndarray) -> tuple[Design, np.ndarray]:
+def _leaving_freedom(design: Design, x: Centred, y: np.ndarray) -> tuple[Design, Centred]:
     """Where too few rows are left to estimate the noise, keep the most relevant columns."""
     if len(x) + 2 < len(y):
         return design, x
-    relevance = [abs(orthonormal(column[None]).vectors[-1] @ y) for column in x]
-    kept = np.sort(np.argsort(np.negative(relevance), kind="stable")[: (len(y) - 1) // 3])
-    return design.take(kept), x[kept]
+    relevance = np.abs(x.scaled @ y) / np.sqrt(x.products.diagonal())
+    kept = np.sort(np.argsort(-relevance[1:], kind="stable")[: (len(y) - 1) // 3])
+    return design.take(kept), x.take(kept)
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,7 +135,8 @@ def fit_normrank(task: Task, rng: np.random.Generator) -> Transformed:
     A value that most rows share has a logit of its own, or it would swallow the others (P5).
     """
     (y, _), rows = _observed(task), task.row_numbers
-    distinct, which, counts = np.unique(y, return_inverse=True, return_counts=True)
+    distinct, which = numbered(y)
+    counts = np.bincount(which)
     is_ordinary, spike = None, distinct[counts.argmax()]
     if len(y) / 2 < counts.max() < len(y):
         is_ordinary, rows = fit_binary(task, y != spike, rng), rows[y != spike]
@@ -153,10 +157,10 @@ class Matching:
 
     def __init__(self, normal: Normal, means: np.ndarray, y: np.ndarray, donors: int) -> None:
         self.normal, self._donors = normal, min(donors, len(y))
-        order = np.argsort(means, kind="stable")
+        order, ordered = in_rising_order(means)
         # Whole steps, so that rounding error does not rank rows with the same predictors.
         self._origin, self._step = means.min(), np.ptp(means) * _TIE or 1.0
-        self._means, self._observed = self._in_steps(means[order]), y[order]
+        self._means, self._observed = self._in_steps(ordered), y[order]
 
     def _in_steps(self, means: np.ndarray) -> np.ndarray:
         return np.rint((means - self._origin) / self._step)

@@ -15,12 +15,13 @@ from synthparity.fitting.class_regression import (
     ordered_probabilities,
     proportional_odds,
 )
-from synthparity.fitting.design import Basis, Design, orthonormal
+from synthparity.fitting.design import Basis, Centred, Design, centred
 from synthparity.fitting.regression import logit, weighted_products
 from synthparity.settings import Settings
 from synthparity.synth.methods.registry import Task, register_method
 from synthparity.synth.methods.regressors import Linear, regressors
 from synthparity.synth.variables import Variable
+from synthparity.table.ordering import numbered
 
 _PLAUSIBLE_RISE = 10
 _SHORTENING = 0.8
@@ -43,8 +44,11 @@ class Classes:
 
     def draw(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Draw each row's level from its probabilities."""
-        below = self.link(self.linear(values))[:-1].cumsum(axis=0)
-        return self.levels[(rng.random(values.shape[1]) >= below).sum(axis=0)]
+        chance, below, passed = rng.random(values.shape[1]), 0.0, np.zeros(values.shape[1], np.intp)
+        for share in self.link(self.linear(values))[:-1]:
+            below = below + share
+            passed += chance >= below
+        return self.levels.take(passed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,24 +67,20 @@ class Counts:
 
 def _numbers(variable: Variable, values: np.ndarray) -> np.ndarray:
     """Give a count's numbers, also where it is modelled as a factor. Below 0 or missing is 0."""
-    meanings = variable.meanings
-    return np.fmax(values if meanings is None else meanings[values.astype(np.intp)], 0)
+    return np.fmax(variable.meant(values), 0)
 
 
-def _augmented(x: np.ndarray, copies: int) -> tuple[Basis, np.ndarray]:
+def _augmented(x: Centred, copies: int) -> tuple[Basis, np.ndarray]:
     """Add rows half a deviation either side of the mean along each column, ``copies`` times.
 
     Together they weigh one more than the number of columns (White, Daniel and Royston, 2010).
     Gives the basis of all rows, and the weights of the added ones.
     """
     if not len(x):
-        return orthonormal(x), np.empty(0)
-    low, high, mean = x.min(axis=1), x.max(axis=1), x.mean(axis=1)
-    width = np.where(low < high, high - low, 1)
-    half = np.diag(width * (x / width[:, None]).std(axis=1, ddof=1) / 2)
-    added = np.clip(mean + np.vstack([half, -half]), low, high).T
-    count = 2 * len(x) * copies
-    return orthonormal(np.hstack([x, *[added] * copies])), np.full(count, (len(x) + 1) / count)
+        return x.into_basis(), np.empty(0)
+    half = np.diag(np.sqrt(x.products.diagonal()[1:] / (x.scaled.shape[1] - 1)) / 2)
+    added = np.tile(np.clip(np.vstack([half, -half]), *x.limits).T, copies)
+    return x.extended(added).into_basis(), np.full(added.shape[1], (len(x) + 1) / added.shape[1])
 
 
 def _fit_shares(
@@ -93,6 +93,7 @@ def _fit_shares(
 ) -> Linear:
     design, x = regressors(task, rows, shares[None])
     basis, added = _augmented(x, 1)
+    del x
     weights = np.append(trials, added)
     shares = np.append(shares, np.full(len(added), added_share))
     fit = logit(basis, shares, weights)
@@ -116,7 +117,7 @@ def _drawn_error(
     """
     information = weighted_products(vectors, weights * expit(linear) * expit(-linear))
     precision, axes = np.linalg.eigh(information)
-    standard = rng.standard_normal(len(precision))
+    standard = rng.standard_normal(len(precision)) @ axes  # Now the axes' signs cannot matter.
     error = axes @ (standard / np.sqrt(np.maximum(precision, 1e-14 * precision[-1])))
     change, softened = error @ vectors, np.logaddexp(0, linear)
     allowed = 2 * standard @ standard + _PLAUSIBLE_RISE
@@ -132,7 +133,7 @@ def _only(level: np.ndarray) -> Classes:
 
 def fit_binary(task: Task, y: np.ndarray, rng: np.random.Generator) -> Classes:
     """Fit a logit to ``y``, which has a value for each fitting row and at most two distinct."""
-    levels, second = np.unique(y, return_inverse=True)
+    levels, second = numbered(y)
     if len(levels) == 1:
         return _only(levels)
     linear = _fit_shares(task, task.row_numbers, second, np.ones(len(y)), 0.5, rng)
@@ -160,8 +161,8 @@ def _fit_classes(task: Task, rng: np.random.Generator, ordered: bool) -> Classes
     design, x = regressors(task, task.row_numbers, y == np.unique(y)[:, None])
     if task.proper:
         again = rng.integers(len(y), size=len(y))
-        x, y = x.take(again, axis=1), y[again]
-    levels, classes = np.unique(y, return_inverse=True)
+        x, y = centred(task.features.values.take(task.row_numbers[again], axis=1), design), y[again]
+    levels, classes = numbered(y)
     if len(levels) == 1:
         return _only(levels)
     size = len(x) + len(levels) if ordered else (len(x) + 2) * len(levels)
@@ -172,12 +173,13 @@ def _fit_classes(task: Task, rng: np.random.Generator, ordered: bool) -> Classes
             f"`{'polr' if ordered else 'polyreg'}_MaxNWts`."
         )
     basis, added = _augmented(x, len(levels))
-    classes = np.append(classes, np.arange(len(levels)).repeat(2 * len(x)))
+    del x
+    classes = np.append(classes, np.arange(len(levels)).repeat(2 * len(design)))
     fitter = proportional_odds if ordered else multinomial
     fit = fitter(basis, classes, np.append(np.ones(len(y)), added), maxit=task.options.maxit)
     if not ordered:
         return Classes(levels, Linear(design, fit.coefficients))
-    slopes, cuts = np.split(fit.coefficients, [len(x)])
+    slopes, cuts = np.split(fit.coefficients, [len(design)])
     linear = Linear(design, np.append(0, slopes))
     return Classes(levels, linear, lambda predicted: ordered_probabilities(predicted, cuts))
 

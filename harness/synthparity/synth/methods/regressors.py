@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from synthparity.errors import InputError
-from synthparity.fitting.design import Design, main_effects, orthonormal
+from synthparity.fitting.design import Basis, Centred, Design, centred, main_effects
 from synthparity.synth.methods.registry import Task
 from synthparity.synth.screening import Screen
 
@@ -22,11 +22,11 @@ class Linear:
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
         """Give their values for each row of ``values`` (variables, rows)."""
-        return self.coefficients[..., 1:] @ self.design.matrix(values) + self.coefficients[..., :1]
+        return self.design.times(self.coefficients[..., 1:], values) + self.coefficients[..., :1]
 
 
-def regressors(task: Task, rows: np.ndarray, responses: np.ndarray) -> tuple[Design, np.ndarray]:
-    """Give the design and its matrix on ``rows``, to predict ``responses`` (any number, rows).
+def regressors(task: Task, rows: np.ndarray, responses: np.ndarray) -> tuple[Design, Centred]:
+    """Give the design and its columns on ``rows``, to predict ``responses`` (any number, rows).
 
     R's screen drops a predictor that is nearly a combination of others, or that matches the
     response. Here one stays if the response clearly depends on it (P2).
@@ -43,12 +43,12 @@ def regressors(task: Task, rows: np.ndarray, responses: np.ndarray) -> tuple[Des
             f"terms, more than {_MOST_COLUMNS}. Group the categories of `{widest}`, give fewer "
             "predictors in `predictor_matrix`, or use cart."
         )
-    x = design.matrix(values)
+    x = centred(values, design)
     kept, dropped = Screen(x)(None, range(len(x)))
     if dropped:
-        needed = _needed(x[kept + dropped], responses)[len(kept) :]
+        needed = _needed(x.take(kept + dropped).into_basis(), responses)[len(kept) :]
         kept = sorted(kept + [j for j, is_needed in zip(dropped, needed, strict=True) if is_needed])
-    return (design, x) if len(kept) == len(x) else (design.take(kept), x[kept])
+    return (design, x) if len(kept) == len(x) else (design.take(kept), x.take(kept))
 
 
 def _is_number_in_r(task: Task, variable: int) -> bool:
@@ -56,10 +56,10 @@ def _is_number_in_r(task: Task, variable: int) -> bool:
     return not found.n_levels or (found.column.kind == "logical" and found.n_levels == 2)
 
 
-def _needed(x: np.ndarray, responses: np.ndarray) -> np.ndarray:
+def _needed(basis: Basis, responses: np.ndarray) -> np.ndarray:
     """Tell which columns explain some response beyond what the earlier ones do."""
-    basis, needed = orthonormal(x), np.zeros(len(x) + 1, bool)
-    if (freedom := x.shape[1] - basis.rank) > 0:
+    needed = np.zeros(len(basis.aliased), bool)
+    if (freedom := responses.shape[1] - basis.rank) > 0:
         effects = responses @ basis.vectors.T
         variance = ((responses - effects @ basis.vectors) ** 2).sum(axis=1, keepdims=True) / freedom
         needed[~basis.aliased] = (effects**2 > _CLEAR_RELATION * variance).any(axis=0)

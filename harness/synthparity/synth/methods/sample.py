@@ -9,18 +9,20 @@ from synthparity.synth.methods.registry import Task, register_method
 
 @dataclass(frozen=True, eq=False)
 class Resample:
-    """Draws evenly, with replacement, from ``observed`` (targets, rows)."""
+    """Draws evenly, with replacement, from the ``observed`` values of each target."""
 
-    observed: np.ndarray = field(repr=False)
+    observed: tuple[np.ndarray, ...] = field(repr=False)
 
     def draw(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Give each row the values of one observed row."""
-        return self.observed[:, rng.integers(self.observed.shape[1], size=values.shape[1])]
+        donors = rng.integers(len(self.observed[0]), size=values.shape[1])
+        return np.array([cells.take(donors) for cells in self.observed])
 
 
 def fit(task: Task, rng: np.random.Generator) -> Resample:
     """Keep the fitting rows' values."""
-    return Resample(task.features.values[list(task.targets)].take(task.fitting_rows(rng), axis=1))
+    rows = slice(None) if task.rows is None and not task.proper else task.fitting_rows(rng)
+    return Resample(tuple(task.features.values[target, rows] for target in task.targets))
 
 
 register_method("sample", fit)

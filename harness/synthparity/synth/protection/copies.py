@@ -47,12 +47,9 @@ class Copies:
     def among(self, drawn: Sequence[np.ndarray]) -> np.ndarray:
         """Mark the drawn rows that are banned."""
         keys = _keys(drawn)
-        order = np.argsort(keys)
-        found = np.empty(len(keys), bool)
-        found[order] = _are_among(keys[order], self._sorted)
-        if found.any():
-            found[found] = _are_among(keys[found], self._banned)
-        return found
+        ordered = np.sort(keys)
+        found = ordered[_are_among(ordered, self._sorted)]
+        return _are_among(keys, found[_are_among(found, self._banned)] if len(found) else found)
 
     @cached_property
     def _banned(self) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The values that a column of numbers or dates can take at the precision it was recorded with."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -67,11 +68,18 @@ def _step(units: np.ndarray, holders: np.ndarray) -> tuple[int, int]:
     """Give the coarsest step and an origin. One or two people's finer values do not decide."""
     if len(units) >= FEWEST_PEOPLE * _ENOUGH_VALUES:
         # Two people cannot be in all three parts.
-        parts = np.array_split(units, FEWEST_PEOPLE)
-        step, origin = max((int(np.gcd.reduce(np.diff(part))), int(part[0])) for part in parts)
+        size, more = divmod(len(units), FEWEST_PEOPLE)
+        bounds = [part * size + min(part, more) for part in range(FEWEST_PEOPLE + 1)]
+        parts = [units[start:end] for start, end in pairwise(bounds)]
+        step, origin = max((_common_step(part), int(part[0])) for part in parts)
         if step == 1 or (step and holders[(units - origin) % step != 0].sum() < FEWEST_PEOPLE):
             return step, origin
-    return int(np.gcd.reduce(np.diff(units))) or 1, int(units[0])
+    return _common_step(units) or 1, int(units[0])
+
+
+def _common_step(units: np.ndarray) -> int:
+    gaps = units[1:] - units[:-1]
+    return 1 if (gaps == 1).any() else int(np.gcd.reduce(gaps))
 
 
 def _months(days: np.ndarray) -> np.ndarray:

@@ -23,6 +23,7 @@ _EMPTIED = "fewer than three people have a value, so it is made missing"
 _UNUSED = "categories that nobody holds are left out"
 _UNLABELLED = "value labels that fewer than three people hold are left out"
 _ASSIGNED = "a rule or formula assigns a rare label, which is therefore released"
+_ROWS_FOR_THREADS = 30_000  # With fewer, threads spend longer waiting for the GIL than working.
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,14 +75,15 @@ def mask(original: Table, spec: Spec, people: np.ndarray | None) -> Masked:
                 if code in own or n_people(cells == code, people) >= FEWEST_PEOPLE
             )
             values[position], moved = spread(bare, cells, still, people)
-            how = _EMPTIED if np.isnan(values[position, moved][:1]).any() else _SPREAD
+            how = _EMPTIED if np.isnan(values[position, moved.argmax()]) else _SPREAD
             unlabelled = bare.notes.value_labels != column.notes.value_labels
             notes = (note, _UNLABELLED * unlabelled, how * bool(moved.any()))
             return _Part(bare, cells, notes, moved)
         values[position] = part.real
         return part
 
-    parts = dict(zip(schema.names, in_threads(mask_column, range(len(schema))), strict=True))
+    each = in_threads if original.n_rows >= _ROWS_FOR_THREADS else map
+    parts = dict(zip(schema.names, each(mask_column, range(len(schema))), strict=True))
     table = Table(Schema(tuple(part.column for part in parts.values())), values)
     restore_relations(original, table, spec)
     restore_requirements(original, table, spec)

@@ -9,6 +9,7 @@ import numpy as np
 from synthparity.synth.protection.spreading import nearest
 from synthparity.table import Column, Table
 from synthparity.table.labels import recode
+from synthparity.table.notes import NO_NOTES
 from synthparity.table.rarity import POOLED_LABEL, level_holders
 from synthparity.verdict import FEWEST_PEOPLE
 
@@ -74,6 +75,8 @@ def pool_codes(
     assigned: Collection[Any],
 ) -> tuple[Column, np.ndarray, str | None]:
     """Make the rare missing codes of a column of numbers plainly missing; drop rare labels."""
+    if not codes and column.notes == NO_NOTES:
+        return column, cells, None
     labelled = [code for code, _ in column.notes.value_labels if not isinstance(code, str)]
     holders = {code: n_people(cells == code, people) for code in {*codes, *labelled}}
     common = {code for code, count in holders.items() if count >= FEWEST_PEOPLE}

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
+from synthparity.fitting.design import centred
 from synthparity.synth.methods.linear import R_RIDGE, Matching, Normal, Transformed
 from synthparity.synth.methods.logistic import Classes, Counts
 from synthparity.synth.methods.regressors import Linear
@@ -28,7 +29,7 @@ def compare(pair: Pair) -> Agreement:
     assert isinstance(fitted, Transformed | Matching | Classes | Counts)
     linear = fitted.linear if isinstance(fitted, Classes | Counts) else fitted.normal.estimate
     x = linear.design.matrix(values)
-    if Screen(np.vstack([x, values[task.target]]))(len(x), range(len(x)))[1]:
+    if Screen(centred(np.vstack([x, values[task.target]])))(len(x), range(len(x)))[1]:
         return _not_compared("R drops a predictor that matters (P2)")
     if isinstance(fitted, Classes) and "probabilities" in pair.r_fit:
         return _compare_classes(fitted.link(linear(values)), pair.r_fit["probabilities"])
