@@ -153,6 +153,13 @@ def test_a_cell_merged_over_several_records_belongs_to_each(tmp_path):
     assert read_table(tmp_path / "t.xlsx")["ward"].fillna("-").tolist() == ["north", "north", "-"]
 
 
+def test_a_title_may_be_added_to_a_workbook_of_ours(tmp_path):
+    with pd.ExcelWriter(tmp_path / "t.xlsx", engine="xlsxwriter") as book:
+        clinic().to_excel(book, sheet_name="synthparity", index=False, startrow=2)
+        book.sheets["synthparity"].write("A1", "Synthetic patients")
+    pd.testing.assert_frame_equal(read_table(tmp_path / "t.xlsx"), clinic())
+
+
 def test_text_in_a_workbook_is_never_a_formula(tmp_path):
     texts = ["=1+1", "{=SUM(A1)}", "@A1", "+A1", "https://example.org", "<r><f>1</f></r>", "NA"]
     frame = pd.DataFrame({"=A1": texts})

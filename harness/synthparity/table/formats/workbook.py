@@ -44,7 +44,8 @@ def read(path: Path, settings: ReadSettings) -> pd.DataFrame:
         cells = chosen.to_python(skip_empty_area=False)
         merged = (has_merged and chosen.merged_cell_ranges) or []
     rows = [[cell if type(cell) is str else _spelt(cell) for cell in row] for row in cells]
-    named = (tidied(rows[0][0]) if ours else None) or settings.header
+    # Our own header is the first row, unless someone has since put a title above it.
+    named = tidied(rows[0][0]) if ours and all(map(str.strip, rows[0])) else settings.header
     header = layout.find_header(rows[: layout.HEAD_ROWS], named, what)
     for (top, left), (bottom, _) in merged:
         # A cell merged down over several records holds the value of each.
