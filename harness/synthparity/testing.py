@@ -37,7 +37,7 @@ def assert_audit(
     --------
     >>> import pandas as pd
     >>> original = pd.DataFrame({"age": [*range(20, 80)] * 2, "sex": ["F", "M", "M"] * 40})
-    >>> assert_audit(original, original)
+    >>> assert_audit(original, original)  # doctest: +ELLIPSIS
     Traceback (most recent call last):
     AssertionError: audit: ...
     """
