@@ -5,9 +5,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from synthparity.jit import lean_kernel
+from synthparity.parallel import in_threads, worker_count
 
 START, END, CHILD, FIRST_RULE, END_RULE, DEPTH = range(6)
 ABSENT = 2  # The side of a level that no row of the node has; the other sides are 0 and 1.
+_ROWS_PER_THREAD = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,23 +45,29 @@ class Tree:
         A level that was absent from a node follows the surrogates and then the larger child.
         Between children of equal size the row stops, as in rpart, so the node may not be a leaf.
         """
-        return self._descend(values, np.arange(values.shape[1]))[0]
+        n = values.shape[1]
+        values, reached = np.ascontiguousarray(values, np.float64), np.empty(n, np.int64)
+        parts = min(worker_count(), n // _ROWS_PER_THREAD) if n > _ROWS_PER_THREAD else 1
+        shares = [np.arange(part * n // parts, (part + 1) * n // parts) for part in range(parts)]
+        in_threads(lambda rows: self._descend(values, rows, reached), shares)
+        return reached
 
     def refilled(self, values: np.ndarray, rows: np.ndarray) -> "Tree":
         """Give the tree with these ``rows`` of ``values`` as its members. No side may be absent."""
-        _, order, spans = self._descend(values, rows)
+        order, spans = self._descend(values, rows, np.empty(values.shape[1], np.int64))
         nodes = self.nodes.copy()
         nodes[:, START : END + 1] = spans
         return replace(self, nodes=nodes, members=order.view(np.int32))
 
-    def _descend(self, values: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, ...]:
+    def _descend(
+        self, values: np.ndarray, rows: np.ndarray, reached: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         order, spans = rows.astype(np.uint32), np.zeros((len(self.nodes), 2), np.int64)
-        reached = np.empty(values.shape[1], np.int64)
         _route(
             np.ascontiguousarray(values, np.float64), self.nodes, self.rules, self.thresholds,
             self.sides, order, np.empty_like(order), spans, reached,
         )  # fmt: skip
-        return reached, order, spans
+        return order, spans
 
     def spans(self, reached: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Give where each of these nodes starts in ``members``, and its size."""
