@@ -193,7 +193,7 @@ def _search(
 
 
 @inner_kernel
-def _in_ticks(distance: float) -> np.uint16:
+def _in_ticks(distance: float | np.float32) -> np.uint16:
     """Give the most ticks that a nearer point can show, with room for rounding in float32."""
     return np.uint16(min(distance * (_TICKS * 1.001), 65535.0))
 
