@@ -32,8 +32,8 @@ class Job:
 
 
 def all_jobs(files: Sequence[Path]) -> list[Job]:
-    """Give every job, with ``cart`` on each of ``files`` too."""
-    return [*_cart(files), *_methods(), *_measures(), *_audits(), *_files(), *_commands()]
+    """Give every job, with reading and ``cart`` for each of ``files`` too."""
+    return [*_cart(files), *_methods(), *_measures(), *_audits(), *_files(files), *_commands()]
 
 
 def _ours(code: str, setup: str = "") -> Side:
@@ -91,25 +91,34 @@ def _cart(files: Sequence[Path]) -> Iterator[Job]:
 def _methods() -> Iterator[Job]:
     """A method takes the columns that it suits, and the rest are sampled."""
 
-    def job(name: str, table: str, method: str | list[str], ours: str = "", r: str = "") -> Job:
-        theirs = _in_r([method] if isinstance(method, str) else method)
-        r_side = _r_syn(", ".join(filter(None, [f"method = {theirs}", r])), 10, deadline=_PATIENCE)
+    def job(
+        name: str,
+        table: str,
+        method: str | list[str],
+        ours: str = "",
+        r: str = "",
+        deadline: float = _PATIENCE,
+    ) -> Job:
+        theirs = f"method = {_in_r([method] if isinstance(method, str) else method)}"
+        goal = 1 if table.startswith("wdbc") else 10
+        r_side = _r_syn(", ".join(filter(None, [theirs, r])), goal, deadline=deadline)
         return Job(
             "Methods", name, table, (_ours(f"syn(d, method={method!r}, seed=1{ours})"), r_side)
         )
 
-    def on(method: str, columns: Sequence[int]) -> list[str]:
-        return [method if j in columns else "sample" for j in range(20)]
+    def on(method: str, columns: Sequence[int], width: int = 20) -> list[str]:
+        return [method if j in columns else "sample" for j in range(width)]
 
+    proper = (", proper=True", "proper = TRUE")
     for method in ("sample", "ctree", "rf", "bag", "parametric"):
         yield job(method, MIXED, method)
-    yield job("ranger, 10 trees", MIXED, "ranger", ", ranger_num_trees=10", "ranger.num.trees = 10")
-    yield job("cart, proper", MIXED, "cart", ", proper=True", "proper = TRUE")
+    yield job("ranger", MIXED, "ranger", deadline=20 * _PATIENCE)
+    yield job("cart, proper", MIXED, "cart", *proper)
     event = (", event={'time': 'event'}", 'event = list(time = "event")')
     yield job("survctree", "survival:10000", on("survctree", [19]), *event)
     for method in ("norm", "normrank", "lognorm", "sqrtnorm", "cubertnorm"):
         yield job(method, "positive:10000", on(method, range(2, 20, 2)))
-    yield job("pmm, proper, on numbers", "numeric:10000", "pmm", ", proper=True", "proper = TRUE")
+    yield job("pmm, proper, on numbers", "numeric:10000", "pmm", *proper)
     yield job("logreg", MIXED, on("logreg", [1, 15]))
     several = [j for j in range(3, 20, 2) if j != 15]
     yield job("polyreg", MIXED, on("polyreg", several))
@@ -118,10 +127,24 @@ def _methods() -> Iterator[Job]:
         yield job(method, "factors-first:10000", on(method, range(6)))
     yield job("satcat", "factors-first:10000", on("satcat", range(1, 4)))
     yield job("nested", "factors-first:10000", ["sample", "nested.f1", *["sample"] * 18])
-    for method in ("ctree", "rf", "bag", "ranger", "parametric"):
-        theirs = _r_syn(f'method = "{method}"', 1, deadline=_PATIENCE)
-        sides = (_ours(f"syn(d, method={method!r}, seed=1)"), theirs)
-        yield Job("Methods", f"{method} on WDBC", "wdbc", sides)
+
+    for method in ("sample", "ctree", "rf", "bag", "ranger", "parametric"):
+        yield job(f"{method} on WDBC", "wdbc", method)
+    for method in ("norm", "normrank", "lognorm", "sqrtnorm", "cubertnorm"):
+        yield job(f"{method} on WDBC", "wdbc", on(method, range(1, 31), 31))
+    yield job("pmm, proper, on WDBC's numbers", "wdbc-numbers", "pmm", *proper)
+    for method, columns in (
+        ("survctree", [30]),
+        ("logreg", [4]),
+        ("polyreg", range(1, 4)),
+        ("polr", range(1, 4)),
+        ("catall", range(5)),
+        ("ipf", range(5)),
+        ("satcat", [1]),  # With groups of one person, R stops (B9).
+        ("nested.mean_radius", [1]),
+    ):
+        name = f"{method.partition('.')[0]} on WDBC, grouped"
+        yield job(name, "wdbc-grouped", on(method, columns, 31))
 
 
 def _measures() -> Iterator[Job]:
@@ -207,7 +230,7 @@ def _audits() -> Iterator[Job]:
     yield Job("Audits", "audit, 10,000 x 200", "pair:10000:200", (audit,), usual)
 
 
-def _files() -> Iterator[Job]:
+def _files(files: Sequence[Path]) -> Iterator[Job]:
     pandas = Side("pandas", "pandas.read_csv('original.csv')", "import pandas", goal=0.5)
     read = _ours("read_table('original.csv')")
     yield Job("Files", "read .csv, 1,000,000 x 20", "mixed:1000000", (read, pandas))
@@ -222,6 +245,9 @@ def _files() -> Iterator[Job]:
     ):
         read = _ours(f"read_table('table.{suffix}')", write)
         yield Job("Files", f"read .{suffix}, 10,000 x 20", MIXED, (read,))
+    for file in files:
+        read = _ours(f"read_table({str(file.resolve())!r})")
+        yield Job("Files", f"read {file.name}", "wdbc", (read,))
 
 
 def _commands() -> Iterator[Job]:

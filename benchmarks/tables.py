@@ -60,6 +60,13 @@ def _wdbc() -> pd.DataFrame:
     return wdbc().rename(columns=lambda name: name.replace(" ", "_"))
 
 
+def _wdbc_grouped() -> pd.DataFrame:
+    """Give WDBC with its first four numbers in quartiles, for the methods of factors."""
+    table = _wdbc()
+    groups = {name: pd.qcut(table.pop(name), 4, list("abcd")) for name in table.columns[1:5]}
+    return pd.DataFrame(groups).astype(str).join(table)
+
+
 def _sd2011() -> pd.DataFrame:
     from synthparity.rbridge import package_data
 
@@ -83,7 +90,13 @@ _SIMULATED: dict[str, Callable[..., pd.DataFrame]] = {
     "numeric": lambda rows: mixed(rows, 40).iloc[:, ::2],
     "categorical": lambda rows: mixed(rows, 40).iloc[:, 1::2],
 }
-_REAL = {"wdbc": _wdbc, "sd2011": _sd2011, "randhie": _randhie}
+_REAL = {
+    "wdbc": _wdbc,
+    "wdbc-grouped": _wdbc_grouped,
+    "wdbc-numbers": lambda: _wdbc().select_dtypes("number"),
+    "sd2011": _sd2011,
+    "randhie": _randhie,
+}
 
 
 def write(name: str, folder: Path) -> None:
