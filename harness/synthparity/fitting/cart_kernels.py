@@ -15,16 +15,12 @@ from synthparity.fitting.cart_state import (
     Problem,
     Scratch,
 )
-from synthparity.fitting.tree import ABSENT, CHILD, DEPTH, END, END_RULE, FIRST_RULE, START
+from synthparity.fitting.features import HALF, ONE, ROW
+from synthparity.fitting.tree import ABSENT, CHILD, CLEARLY, DEPTH, END, END_RULE, FIRST_RULE, START
 from synthparity.jit import as_float, as_int, inner_kernel, lean_kernel, merged_kernel, prefetch
 
 Array = np.ndarray
 
-# A later candidate must win by more than rounding error, so equal gains go to the earlier one.
-_CLEARLY = 1 + 1e-10
-_ROW = np.uint64(0xFFFFFFFF)
-_HALF = np.uint64(32)
-_ONE = np.uint64(1)
 _STRIDE, _SHIFT = np.uint64(6364136223846793005), np.uint64(1442695040888963407)  # Knuth's MMIX
 
 
@@ -33,12 +29,12 @@ def _cut_numbers(
     keys: Array, centred: Array, weight: Array, minbucket: int, best: float
 ) -> tuple[float, int]:
     """Return the gain above ``best`` and how many rows lie below the cut, or 0 rows."""
-    below, total, bar = 0, 0.0, best * _CLEARLY
+    below, total, bar = 0, 0.0, best * CLEARLY
     for i in range(np.uint64(len(keys) - minbucket)):
-        total += centred[keys[i] & _ROW]
+        total += centred[keys[i] & ROW]
         gain = total * total * weight[i]
-        if gain > bar and (keys[i] ^ keys[i + _ONE]) >> _HALF:
-            best, below, bar = gain, as_int(i) + 1, gain * _CLEARLY
+        if gain > bar and (keys[i] ^ keys[i + ONE]) >> HALF:
+            best, below, bar = gain, as_int(i) + 1, gain * CLEARLY
     return best, below
 
 
@@ -57,19 +53,19 @@ def _cut_classes(
     The centred left counts have the squared length L.L - 2 f L.T + f f T.T, where f is the left
     share of the rows. Each product is kept up to date in O(1).
     """
-    below, bar, ll, lt, tt, step = 0, best * _CLEARLY, 0, 0, 0, 1 / len(keys)
+    below, bar, ll, lt, tt, step = 0, best * CLEARLY, 0, 0, 0, 1 / len(keys)
     for c in range(len(totals)):
         left[c] = 0
         tt += totals[c] * totals[c]
     for i in range(np.uint64(len(keys) - minbucket)):
-        c = label[keys[i] & _ROW]
+        c = label[keys[i] & ROW]
         ll += 2 * left[c] + 1
         lt += 2 * totals[c]
         left[c] += 1
         share = (as_int(i) + 1) * step
         gain = (ll + share * (share * tt - lt)) * weight[i]
-        if gain > bar and (keys[i] ^ keys[i + _ONE]) >> _HALF:
-            best, below, bar = gain, as_int(i) + 1, gain * _CLEARLY
+        if gain > bar and (keys[i] ^ keys[i + ONE]) >> HALF:
+            best, below, bar = gain, as_int(i) + 1, gain * CLEARLY
     return best, below
 
 
@@ -105,7 +101,7 @@ def _cut_ranked_levels(
             left[c] += cells[present[i], c + 1]
             squares += left[c] * left[c]
         gain = squares * n / (size * (n - size))
-        if gain > best * _CLEARLY and minbucket <= size <= n - minbucket:
+        if gain > best * CLEARLY and minbucket <= size <= n - minbucket:
             best, last = gain, i
     for i in range(len(present) if last >= 0 else 0):
         sides[present[i]] = i > last
@@ -134,13 +130,13 @@ def _try_every_subset(
         for s in range(np.uint64(1 << i)):
             squares[np.uint64(1 << i) + s] = squares[s] + added[s]
             sizes[np.uint64(1 << i) + s] = sizes[s] + count
-    chosen, bar = 0, best * _CLEARLY / n
-    for step in range(_ONE, np.uint64(1 << (len(present) - 1))):
-        bits = np.uint64(step) ^ (np.uint64(step) >> _ONE)  # rpart's Gray code, for its ties
+    chosen, bar = 0, best * CLEARLY / n
+    for step in range(ONE, np.uint64(1 << (len(present) - 1))):
+        bits = np.uint64(step) ^ (np.uint64(step) >> ONE)  # rpart's Gray code, for its ties
         pairs = sizes[bits] * (n - sizes[bits])
         if squares[bits] > bar * pairs and minbucket <= sizes[bits] <= n - minbucket:
             best, chosen = squares[bits] * n / pairs, as_int(bits)
-            bar = best * _CLEARLY / n
+            bar = best * CLEARLY / n
     for i in range(len(present) if chosen else 0):
         sides[present[i]] = (chosen >> i) & 1
     return best
@@ -181,7 +177,7 @@ def _search_subsets(
                 weight = score[level] / n if step < 0 else trial[level]
                 for c in range(width):
                     direction[c] += weight * cells[level, c + 1]
-        if reached > best * _CLEARLY:
+        if reached > best * CLEARLY:
             best = reached
             for level in present:
                 sides[level] = trial[level]
@@ -198,7 +194,7 @@ def _tabulate(
         for c in range(2, width + 1):
             cells[slot, c] = 0.0
     for i in range(len(rows) if len(cells) else 0):
-        row, value, c = rows[i], amount[i], label[i] + _ONE
+        row, value, c = rows[i], amount[i], label[i] + ONE
         prefetch(codes, rows[min(i + 24, len(rows) - 1)])
         for f in range(codes.shape[1]):
             slot = codes[row, f]
@@ -218,11 +214,11 @@ def _mimic_cut(keys: Array, side: Array, n_second: int) -> tuple[int, int, int]:
     Returns that count, the rows below the cut and their side.
     """
     n, agree, below, low_side = len(keys), max(n_second, len(keys) - n_second), 0, 0
-    same = n_second + 1 - 2 * as_int(side[keys[0] & _ROW])
+    same = n_second + 1 - 2 * as_int(side[keys[0] & ROW])
     for i in range(np.uint64(2), np.uint64(max(n - 1, 2))):
-        key = keys[i - _ONE]
-        same += 1 - 2 * as_int(side[key & _ROW])
-        if max(same, n - same) * ((key ^ keys[i]) > _ROW) > agree:
+        key = keys[i - ONE]
+        same += 1 - 2 * as_int(side[key & ROW])
+        if max(same, n - same) * ((key ^ keys[i]) > ROW) > agree:
             agree, below, low_side = max(same, n - same), as_int(i), as_int(same < n - same)
     return agree, below, low_side
 
@@ -252,14 +248,14 @@ def _partition(
         rows[i] = spare[i]
     for j in range(len(keys)):
         own, first, second = keys[j][start:], np.uint64(0), np.uint64(0)
-        if (own[0] ^ own[n - _ONE]) <= _ROW:
+        if (own[0] ^ own[n - ONE]) <= ROW:
             continue  # A predictor that is constant here is never scanned again.
         for i in range(n):  # In a loop of their own, these look-ups overlap.
-            own[i] = own[i] & ~_ROW | place[own[i] & _ROW]
+            own[i] = own[i] & ~ROW | place[own[i] & ROW]
         for i in range(n):
             own[first] = spare[second] = key = own[i]
-            goes = np.uint64(key & _ROW >= middle)
-            first, second = first + _ONE - goes, second + goes
+            goes = np.uint64(key & ROW >= middle)
+            first, second = first + ONE - goes, second + goes
         for i in range(second):
             own[middle + i] = spare[i] - middle
 
@@ -311,7 +307,7 @@ def _best_split(
     for turn in range(limits.mtry if limits.mtry else len(tried)):
         if limits.mtry:
             s.state[0] = s.state[0] * _STRIDE + _SHIFT
-            pick = turn + as_int(((s.state[0] >> _HALF) * np.uint64(len(tried) - turn)) >> _HALF)
+            pick = turn + as_int(((s.state[0] >> HALF) * np.uint64(len(tried) - turn)) >> HALF)
             tried[turn], tried[pick] = tried[pick], tried[turn]
         j, gain, at = tried[turn], best, 0
         slot = p.slot[j]
@@ -330,7 +326,7 @@ def _best_split(
                 gain = _try_every_subset(cells, width, held, n, least, best, sides, s.subsets)
             else:
                 gain = _search_subsets(cells, width, held, s.score, n, least, best, s.sides, s.sums)
-        elif (keys[slot, start] ^ keys[slot, start + n - 1]) > _ROW:
+        elif (keys[slot, start] ^ keys[slot, start + n - 1]) > ROW:
             own = keys[slot][start : start + n]
             if many:
                 gain, at = _cut_classes(own, s.label, totals, s.counts[2], weight, least, best)
@@ -379,8 +375,8 @@ def _write_rules(
             pool[table + level] = split[level] if cells[level, 0] else absent
             lacks_level |= not cells[level, 0]
         if not levels:
-            lower = p.x[variable, rows[keys[slot, start + below - 1] & _ROW]]
-            upper = p.x[variable, rows[keys[slot, start + below] & _ROW]]
+            lower = p.x[variable, rows[keys[slot, start + below - 1] & ROW]]
+            upper = p.x[variable, rows[keys[slot, start + below] & ROW]]
             threshold = lower / 2 + upper / 2
             if forest or p.ordered[variable] or threshold <= lower:  # The midpoint counts as low.
                 threshold = min(np.nextafter(threshold, np.inf), upper)
@@ -389,7 +385,7 @@ def _write_rules(
         used[0], used[1] = rule + 1, table + max(2, levels)
         if rank == 0:
             for i in range(0 if levels else n):
-                side[keys[slot, start + i] & _ROW] = i >= below
+                side[keys[slot, start + i] & ROW] = i >= below
             n_second = 0 if levels else n - below
             for i in range(n if levels else 0):
                 side[i] = split[p.codes[rows[i], p.column[j]] - np.uint64(slot)]
@@ -414,7 +410,7 @@ def _write_rules(
                 slot, levels, agree = p.slot[other], p.n_levels[other], 0
                 if levels:
                     agree = _mimic_levels(s.cells[slot : slot + levels], tied_side, split)
-                elif (keys[slot, start] ^ keys[slot, start + n - 1]) > _ROW:
+                elif (keys[slot, start] ^ keys[slot, start + n - 1]) > ROW:
                     own = keys[slot][start : start + n]
                     agree, below, low_side = _mimic_cut(own, side, n_second)
                 s.agreement[other] = agree
@@ -441,8 +437,8 @@ def grow_tree(
     for j in range(len(keys)):
         last, copy = ~np.uint64(0), np.uint64(0)
         for i in range(len(members)):  # Copies of a row are neighbours; each has its own place.
-            last, copy = keys[j, i], (copy + _ONE) * np.uint64(keys[j, i] == last)
-            keys[j, i] = last & ~_ROW | s.place[last & _ROW] - copy
+            last, copy = keys[j, i], (copy + ONE) * np.uint64(keys[j, i] == last)
+            keys[j, i] = last & ~ROW | s.place[last & ROW] - copy
     nodes[0, END], costs[0, 1] = len(members), np.inf
     n_nodes, node = 1, 0
     while node >= 0:

@@ -8,16 +8,13 @@ import math
 
 import numpy as np
 
+from synthparity.fitting.features import HALF, ONE, ROW
+from synthparity.fitting.tree import CHILD, CLEARLY, DEPTH, END, END_RULE, FIRST_RULE, START
 from synthparity.jit import as_int, inner_kernel, lean_kernel
 
 Array = np.ndarray
 
-# A later candidate must win by more than rounding error, so equal scores go to the earlier one.
-_CLEARLY = 1 + 1e-10
 _SAME_RANK = 1e-11
-_ROW = np.uint64(0xFFFFFFFF)
-_HALF = np.uint64(32)
-_ONE = np.uint64(1)
 
 
 @inner_kernel
@@ -79,13 +76,13 @@ def _cut_numbers(
     for c in range(width):
         columns[3, c] = 0.0
     for size in range(1, as_int(n - least) + 1):
-        i = where[keys[size - 1] & _ROW]
+        i = where[keys[size - 1] & ROW]
         columns[3, label[i]] += amount[i]
-        if size >= least and (keys[size - 1] ^ keys[size]) >> _HALF:
+        if size >= least and (keys[size - 1] ^ keys[size]) >> HALF:
             for c in range(width):
                 excess = columns[3, c] - size * columns[0, c]
                 score = excess * excess / (columns[1, c] * size * (n - size))
-                if score > best * _CLEARLY:
+                if score > best * CLEARLY:
                     best, below = score, size
     return below
 
@@ -121,7 +118,7 @@ def _cut_levels(
             for c in range(width):
                 columns[3, c] += cells[level, c]
                 score = columns[3, c] * columns[3, c] / (columns[1, c] * size * (n - size))
-                if score > best * _CLEARLY and apart and least <= size <= n - least:
+                if score > best * CLEARLY and apart and least <= size <= n - least:
                     best, last = score, ranks[level]
         for level in range(len(sides) if last < np.inf else 0):
             sides[level] = ranks[level] > last + _SAME_RANK
@@ -175,13 +172,13 @@ def grow_tree(
     its row of ``keys`` (see ``sorted_sample``). Values are multiplied by ``units[j]``.
     A threshold is the highest value on side 0. The arrays from ``tests`` on are work space.
     """
-    nodes[0, 1] = keys.shape[1]
+    nodes[0, END] = keys.shape[1]
     n_nodes, node, used = 1, -1, 0
     while node + 1 < n_nodes:
         node += 1
-        start, end = as_int(nodes[node, 0]), as_int(nodes[node, 1])
+        start, end = as_int(nodes[node, START]), as_int(nodes[node, END])
         rows, n = keys[-1][start:end], end - start
-        if n < minsplit or nodes[node, 5] >= max_depth:
+        if n < minsplit or nodes[node, DEPTH] >= max_depth:
             continue
         width = _weigh(rows, y, classes, local, label, amount, columns)
         if not width:
@@ -199,7 +196,7 @@ def grow_tree(
             j = 0
             for other in range(len(predictors)):
                 if tests[other, 2] == tests[j, 2] or tests[other, 0] == tests[j, 0]:
-                    j = other if tests[other, 1] > tests[j, 1] * _CLEARLY else j
+                    j = other if tests[other, 1] > tests[j, 1] * CLEARLY else j
                 elif tests[other, 0] > tests[j, 0]:
                     j = other
             if not tests[j, 0] > mincriterion:
@@ -218,7 +215,7 @@ def grow_tree(
                 own = keys[predictors[j, 2]][start:end]
                 below = _cut_numbers(own, where, label, amount, least, width, columns)
                 if below:
-                    winner, threshold = j, values[own[below - 1] & _ROW]
+                    winner, threshold = j, values[own[below - 1] & ROW]
                     pool[used], pool[used + 1] = 0, 1
                     break
         if winner < 0:
@@ -231,15 +228,15 @@ def grow_tree(
             own, kept, moved = keys[j][start:end], np.uint64(0), np.uint64(0)
             for i in range(n):
                 own[kept] = spare[moved] = key = own[i]
-                goes = np.uint64(where[key & _ROW])
-                kept, moved = kept + _ONE - goes, moved + goes
+                goes = np.uint64(where[key & ROW])
+                kept, moved = kept + ONE - goes, moved + goes
             for back in range(moved):
                 own[kept + back] = spare[back]
             middle = start + as_int(kept)
         rules[rule, 0], rules[rule, 1], thresholds[rule] = predictors[winner, 0], used, threshold
-        nodes[node, 2], nodes[node, 3], nodes[node, 4] = n_nodes, rule, rule + 1
-        nodes[n_nodes, 0], nodes[n_nodes, 1] = start, middle
-        nodes[n_nodes + 1, 0], nodes[n_nodes + 1, 1] = middle, end
-        nodes[n_nodes, 5] = nodes[n_nodes + 1, 5] = nodes[node, 5] + 1
+        nodes[node, CHILD], nodes[node, FIRST_RULE], nodes[node, END_RULE] = n_nodes, rule, rule + 1
+        nodes[n_nodes, START], nodes[n_nodes, END] = start, middle
+        nodes[n_nodes + 1, START], nodes[n_nodes + 1, END] = middle, end
+        nodes[n_nodes, DEPTH] = nodes[n_nodes + 1, DEPTH] = nodes[node, DEPTH] + 1
         n_nodes, used = n_nodes + 2, used + max(2, levels)
     return n_nodes

@@ -7,6 +7,9 @@ import numpy as np
 
 from synthparity.table.ordering import in_rising_order
 
+# A key of ``Features.sorted_rows`` has its row in the bits of ROW, and its rank HALF bits higher.
+ROW, HALF, ONE = np.uint64(0xFFFFFFFF), np.uint64(32), np.uint64(1)
+
 
 def unit_of(values: np.ndarray) -> np.ndarray:
     """Give the power of two that brings the largest magnitude along the last axis near 1.
@@ -59,7 +62,7 @@ class Features:
             order, in_order = in_rising_order(self.values[variable])
             keys = np.zeros(len(order), np.uint64)
             np.cumsum(in_order[1:] != in_order[:-1], out=keys[1:])
-            keys <<= np.uint64(32)
+            keys <<= HALF
             keys |= order.view(np.uint64)
             self._sorted[variable] = keys
         return self._sorted[variable]

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from synthparity.table.ordering import in_rising_order
+
 _BANDWIDTH_BINS = 1000
 _DOMINANT_SHARE = 0.7
 _TOP_CODE_RATIO = 11
@@ -16,8 +18,8 @@ def smooth(
     """Smooth ``drawn`` with ``"spline"``, ``"rmean"`` or ``"density"``, keeping the row order."""
     if smoother == "density":
         return _jittered(drawn, observed, rng)
-    order, smoothed = np.argsort(drawn, kind="stable"), np.empty(len(drawn))
-    smoothed[order] = {"spline": spline_of_sorted, "rmean": _running_mean}[smoother](drawn[order])
+    (order, ordered), smoothed = in_rising_order(drawn), np.empty(len(drawn))
+    smoothed[order] = {"spline": spline_of_sorted, "rmean": _running_mean}[smoother](ordered)
     return smoothed
 
 

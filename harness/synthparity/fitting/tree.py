@@ -9,6 +9,8 @@ from synthparity.parallel import in_threads, worker_count
 
 START, END, CHILD, FIRST_RULE, END_RULE, DEPTH = range(6)
 ABSENT = 2  # The side of a level that no row of the node has; the other sides are 0 and 1.
+# A later split must win by more than rounding error, so equal ones go to the earlier.
+CLEARLY = 1 + 1e-10
 _ROWS_PER_THREAD = 20_000
 
 

@@ -31,10 +31,10 @@ def visit_sequence(spec: Spec, schema: Schema) -> tuple[str, ...]:
         schema.index(name, "`strata`")
     listed = spec.visit_sequence
     if listed is None:
-        listed = tuple(sorted(schema.names, key=lambda name: name not in spec.keep))
+        listed = (*(name for name in schema.names if name in spec.keep), *schema.names)
     elif not listed:
         raise InputError("`visit_sequence` is empty. Name the columns to synthesize.")
-    for name, count in Counter(listed).items():
+    for name, count in Counter(spec.visit_sequence).items():
         schema.index(name, "`visit_sequence`")
         if count > 1:
             raise InputError(f"`{name}` stands {count} times in `visit_sequence`. List it once.")

@@ -13,6 +13,7 @@ _HEAP = 10
 """A value that so many people share is a feature of the population, and always stays."""
 _REACH = 2
 """Lesser ties so few values from a rare one move too. Left alone, they would mark members."""
+_IN_REACH = (1 << (2 * _REACH + 1)) - 1
 _MARGIN = 5
 """The fewest people between two averages, and in one."""
 _UNEVEN = 0.9
@@ -73,28 +74,30 @@ def _even_runs(
 @inner_kernel
 def _mark_loose(holders: np.ndarray, loose: np.ndarray) -> None:
     """Mark the entries that may move in ``loose``, which is clear and has places to spare."""
-    at, last = 0, len(holders) - 1
-    for value in range(len(holders)):
-        fewest = holders[value]
-        for offset in range(-_REACH, _REACH + 1):
-            fewest = min(fewest, holders[min(max(value + offset, 0), last)])
-        is_loose = (fewest < FEWEST_PEOPLE) & (holders[value] < _HEAP)
-        # Later values write over the excess, which beats a branch that cannot be predicted.
-        for entry in range(_HEAP):
-            loose[np.uint64(at + entry)] = is_loose
-        at += holders[value]
+    at, rare = 0, 0  # A bit for each value in reach
+    for ahead in range(len(holders) + _REACH):
+        rare = (rare << 1 | (ahead < len(holders) and holders[ahead] < FEWEST_PEOPLE)) & _IN_REACH
+        if ahead >= _REACH:
+            count = holders[ahead - _REACH]
+            # Later values write over the excess, which beats a branch that cannot be predicted.
+            for entry in range(_HEAP):
+                loose[np.uint64(at + entry)] = (rare > 0) & (count < _HEAP)
+            at += count
 
 
 @inner_kernel
 def _untie(places: np.ndarray, unit: float, smooth: np.ndarray, ranks: np.ndarray) -> None:
     """Space equal places evenly over the step that they were rounded from."""
-    n, before, after = len(places), 0, 0
+    n, below, above, before, after = len(places), np.nan, np.nan, 0, 0
     for i in range(n):
-        before = (before + 1) * ((i > 0) & (places[i] == places[max(i - 1, 0)]))
-        ranks[i] = before + 0.5
-    for i in range(n - 1, -1, -1):
-        after = (after + 1) * ((i < n - 1) & (places[i] == places[min(i + 1, n - 1)]))
-        smooth[i] = places[i] + ranks[i] / (ranks[i] + 0.5 + after) - 0.5 if unit else places[i]
+        j = np.uint64(n - 1 - i)
+        before, after = (
+            (before + 1) & -as_int(places[i] == below),
+            (after + 1) & -as_int(places[j] == above),
+        )
+        below, above, ranks[i], smooth[j] = places[i], places[j], before + 0.5, after + 0.5
+    for i in range(n):
+        smooth[i] = places[i] + ranks[i] / (ranks[i] + smooth[i]) - 0.5 if unit else places[i]
 
 
 @inner_kernel
@@ -102,8 +105,9 @@ def _is_wide_gap(places: np.ndarray, at: int, unit: float) -> bool:
     """Tell a gap between clusters, which must stay empty. Chance gives six in 10^8."""
     if at < RUN or at + RUN > len(places):
         return False
-    spans = (places[at - 1] - places[at - RUN]) + (places[at + RUN - 1] - places[at])
-    return bool(places[at] - places[at - 1] > 3 * (spans + unit))
+    below, above = places[np.uint64(at - 1)], places[np.uint64(at)]
+    spans = (below - places[np.uint64(at - RUN)]) + (places[np.uint64(at + RUN - 1)] - above)
+    return bool(above - below > 3 * (spans + unit))
 
 
 @merged_kernel
@@ -126,7 +130,7 @@ def _even_out(
         # In a short stretch the test has no power, yet that is where a long tail bends most.
         allowed = min(_UNEVEN * size**0.5, size / 5) * slope
         for i in range(first, last if slope > 0 else first):
-            if abs(places[i] - left_place - slope * (i + 0.5 - left)) > allowed:
+            if abs(places[np.uint64(i)] - left_place - slope * (i + 0.5 - left)) > allowed:
                 uneven = True
                 break
         if uneven:
@@ -145,5 +149,5 @@ def _even_out(
     widest, latest = int(2.5 * n**0.5), low
     for i in range(n):
         reach = min(min(i, n - 1 - i) // 2, widest)
-        mean = low + (sums[i + reach + 1] - sums[i - reach]) / (2 * reach + 1)
+        mean = low + (sums[np.uint64(i + reach + 1)] - sums[np.uint64(i - reach)]) / (2 * reach + 1)
         moved[i] = latest = min(max(mean, latest), high)
