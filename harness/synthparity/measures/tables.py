@@ -11,7 +11,7 @@ from synthparity.errors import InputError
 from synthparity.measures.statistic import measured_columns
 from synthparity.table.binning import ContNa, missing_codes, ordinary
 from synthparity.table.encoded import Table
-from synthparity.table.precision import decimals_of
+from synthparity.table.precision import was_single
 from synthparity.table.scales import Scale, to_numbers
 from synthparity.table.schema import Schema
 
@@ -113,22 +113,13 @@ def at_one_precision(aligned: Sequence[Table]) -> list[Table]:
     original comes first, and none of its values passes into another table.
     """
     schema, values = aligned[0].schema, [table.values for table in aligned]
-    with np.errstate(over="ignore"):
-        narrowed = [
-            (at, column.decimals)
-            for at, column in enumerate(schema)
-            if not column.is_factor and any(_is_single(cells[at]) for cells in values[1:])
-        ]
+    narrowed = [
+        (at, column.decimals)
+        for at, column in enumerate(schema)
+        if not column.is_factor and any(was_single(ordinary(cells[at])) for cells in values[1:])
+    ]
     values = [cells.copy() for cells in values] if narrowed else values
     for at, decimals in narrowed:
         for cells in values:
             cells[at] = to_numbers(pd.Series(cells[at]), "real", _SINGLE, decimals)
     return [Table(schema, cells) for cells in values]
-
-
-def _is_single(values: np.ndarray) -> bool:
-    """Small whole numbers and halves fit float32 too, but show no sign of having been in it."""
-    seen = ordinary(values)
-    if not np.array_equal(seen.astype(np.float32), seen):
-        return False
-    return np.abs(seen).max(initial=0) > 2**24 or decimals_of(seen) not in range(5)

@@ -1,6 +1,5 @@
 """From DataFrames to encoded tables and back."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,7 +10,8 @@ import pandas as pd
 from synthparity.errors import InputError
 from synthparity.table import labels, scales
 from synthparity.table.encoded import Table
-from synthparity.table.infer import checked_names, encode, refuse_infinities
+from synthparity.table.infer import encode, refuse_infinities
+from synthparity.table.names import counterparts
 from synthparity.table.notes import NO_NOTES, Notes, notes_of, with_notes
 from synthparity.table.schema import Column, Schema
 
@@ -31,14 +31,16 @@ def align(original: Table, others: Sequence[pd.DataFrame]) -> list[Table]:
     added: list[dict[Any, tuple[int, Any]]] = [{} for _ in schema]
     encoded = []
     for other in others:
-        names = checked_names(other, f"A {_OTHER}")
-        series = dict(zip(names, (cells for _, cells in other.items()), strict=True))
-        notes = notes_of(other)
+        places, notes = counterparts(schema.names, other, f"A {_OTHER}"), notes_of(other)
+        series = [(str(key), cells) for key, cells in other.items()]
         values = np.empty((len(schema), len(other)))
         for column, numbers, new in zip(schema, values, added, strict=True):
-            name = column.name
-            name = name if name in series else _respelt(name, names, notes, schema)
-            cells = series[name]
+            if column.name not in places:
+                raise InputError(
+                    f"A {_OTHER} lacks the original's column `{column.name}`. Add it, or drop it "
+                    "from the original."
+                )
+            name, cells = series[places[column.name]]
             if column.levels is None:
                 numbers[:] = _numbers(column, cells)
             else:
@@ -82,19 +84,6 @@ def _released_notes(column: Column, numbers: np.ndarray) -> Notes:
         present = {*np.array(codes)[np.isin(codes, numbers)].tolist(), *column.missing_codes}
     kept = tuple(pair for pair in notes.value_labels if not present.isdisjoint(pair))
     return replace(notes, value_labels=kept)
-
-
-def _respelt(name: str, names: Sequence[str], notes: dict[str, Notes], schema: Schema) -> str:
-    """Find a column whose name a file format trimmed, or replaced and kept as its label."""
-    for other in names:
-        spellings = (labels.tidied(other), notes.get(other, NO_NOTES).label)
-        if {name, labels.tidied(name)} & set(spellings) and other not in schema.names:
-            return other
-    if (legal := re.sub(r"\W", "_", name)) in names and legal not in schema.names:
-        return legal
-    raise InputError(
-        f"A {_OTHER} lacks the original's column `{name}`. Add it, or drop it from the original."
-    )
 
 
 def _numbers(column: Column, cells: pd.Series) -> np.ndarray:

@@ -32,6 +32,17 @@ def decimals_of(seen: np.ndarray) -> int | None:
     return None
 
 
+def was_single(seen: np.ndarray) -> bool:
+    """Tell finite doubles that were once float32.
+
+    Small whole numbers and halves fit float32 too, but show no sign of having been in it.
+    """
+    with np.errstate(over="ignore"):
+        if not np.array_equal(seen.astype(np.float32), seen):
+            return False
+    return np.abs(seen).max(initial=0) > 2**24 or decimals_of(seen) not in range(5)
+
+
 def _fits(scaled: np.ndarray, slack: float) -> np.ndarray:
     whole = np.rint(scaled)
     size = np.abs(whole)

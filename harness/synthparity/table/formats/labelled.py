@@ -15,7 +15,7 @@ from synthparity.table import labels, scales
 from synthparity.table.formats.plain import whole_as_integers
 from synthparity.table.limits import check_shape, check_size
 from synthparity.table.notes import TAG_OF, TAGGED_MISSING, Notes, with_notes
-from synthparity.table.precision import decimals_of
+from synthparity.table.precision import was_single
 from synthparity.table.settings import ReadSettings
 
 FLAGS = {0: "FALSE", 1: "TRUE"}
@@ -101,10 +101,8 @@ def stored_numbers(numbers: np.ndarray) -> Any:
     """Give doubles as the integers or single-precision numbers that they were made from."""
     typed = whole_as_integers(numbers)
     seen = numbers[np.isfinite(numbers)]
-    if typed.dtype.kind == "f" and len(seen) and np.abs(seen).max() < 1e15:
-        single = seen.astype(np.float32)
-        if (single == seen).all() and decimals_of(seen) not in range(5):
-            return numbers.astype(np.float32)
+    if typed.dtype.kind == "f" and was_single(seen) and np.abs(seen).max() < 1e15:
+        return numbers.astype(np.float32)
     return typed
 
 
