@@ -7,6 +7,7 @@ import hashlib
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from synthparity import syn
@@ -34,6 +35,18 @@ def output_of(run):
 @pytest.mark.parametrize("run", RUNS)
 def test_a_seed_gives_its_golden_output(run):
     assert output_of(run) == json.loads(GOLDEN.read_text())["outputs"].get(run), __doc__
+
+
+def test_outputs_do_not_hang_on_the_signs_that_lapack_gives_its_axes(monkeypatch):
+    expected, svd, eigh = output_of("parametric-proper"), np.linalg.svd, np.linalg.eigh
+
+    def other_svd(*arguments, **options):
+        left, values, right = svd(*arguments, **options)
+        return -left, values, -right
+
+    monkeypatch.setattr(np.linalg, "svd", other_svd)
+    monkeypatch.setattr(np.linalg, "eigh", lambda x: (eigh(x)[0], -eigh(x)[1]))
+    assert output_of("parametric-proper") == expected
 
 
 def test_the_changelog_names_these_outputs():

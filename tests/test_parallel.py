@@ -49,6 +49,22 @@ def test_jobs_do_not_oversubscribe_the_cores():
     assert fan_out(threads, range(4), "") == [{1}] * 4
 
 
+def test_a_blas_that_loads_late_is_limited_too_and_then_freed():
+    script = """
+import numpy
+from threadpoolctl import threadpool_info
+from synthparity.parallel import one_blas_thread
+before = threadpool_info()[0]["num_threads"]
+with one_blas_thread:
+    import scipy.linalg
+    with one_blas_thread:
+        print({pool["num_threads"] for pool in threadpool_info()})
+print({pool["num_threads"] for pool in threadpool_info()} == {before})
+"""
+    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert ran.stdout.split() == ["{1}", "True"]
+
+
 def test_a_callers_dask_cluster_does_the_work():
     distributed = pytest.importorskip("distributed")
     expected = usual_results()

@@ -91,6 +91,14 @@ def test_any_two_numbers_can_be_parted(pair):
     assert grow(features, 0, [1]).route(features.values).tolist() == [1] * 10 + [2] * 10
 
 
+@pytest.mark.parametrize("threads", ["1", "2", "3"])
+def test_many_rows_are_routed_as_few_are(threads, monkeypatch):
+    monkeypatch.setenv("SYNTHPARITY_THREADS", threads)
+    values = np.random.default_rng(0).normal(size=(3, 701))
+    tree = grow(Features(values, np.zeros(3, np.int64), np.zeros(3, bool)), 0, [1, 2])
+    assert (tree.route(np.tile(values, 100)) == np.tile(tree.route(values), 100)).all()
+
+
 @pytest.mark.parametrize(("levels", "leaf"), [(0, 2), (3, 1)])
 def test_at_the_midpoint_a_number_counts_as_high_and_a_level_as_low(levels, leaf):
     features = _one_predictor(np.repeat([0, 1], 10), np.repeat([0, 2], 10), (0, levels), levels > 0)

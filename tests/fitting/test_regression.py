@@ -38,6 +38,15 @@ def test_a_factor_has_a_dummy_for_every_level_but_its_first():
     assert design.matrix(values).tolist() == [[5, 6, 7], [0, 1, 0], [0, 0, 1]]
 
 
+@given(seeds, st.sets(st.integers(0, 5)), st.sampled_from([(), (3,)]))
+def test_looking_up_slopes_equals_the_product_with_any_part_of_the_design(seed, kept, classes):
+    rng = np.random.default_rng(seed)
+    design = main_effects(np.array([5, 0, 2]), [1, 0, 2]).take(sorted(kept))
+    values = np.array([rng.integers(5, size=40), rng.normal(size=40), rng.integers(2, size=40)])
+    slopes = rng.normal(size=(*classes, len(design)))
+    assert np.allclose(design.times(slopes, values), slopes @ design.matrix(values))
+
+
 @given(seeds, st.booleans())
 def test_the_later_of_aliased_columns_is_dropped(seed, intercept):
     a, b, c = simulated(seed)[0]

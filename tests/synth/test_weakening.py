@@ -33,6 +33,15 @@ def test_a_flattened_relation_is_named_without_a_figure(arguments):
     assert not any(map(str.isdigit, note))
 
 
+def test_labels_that_protection_renumbers_are_not_taken_for_a_loss():
+    original = skewed()
+    ward = np.where(original["other"] > 0, "b", "c")
+    original.insert(2, "ward", ["a", *ward[1:]])
+    method = {"dose": "sample", "other": "sample", "ward": "polyreg", "marker": "normrank"}
+    (note,) = notes(syn(original, method=method, seed=1).plan)
+    assert note.startswith(NOTE + "dose with marker. ")
+
+
 @pytest.mark.parametrize("rows", [12, 60, 2000])
 @pytest.mark.parametrize("k", [1, 30, None])
 def test_sampling_noise_gives_no_note(rows, k):

@@ -11,6 +11,7 @@ import pandas as pd
 
 from synthparity.api.synthesis import Source, Synthesizer, as_spec
 from synthparity.errors import InputError
+from synthparity.printable import printable
 from synthparity.spec import Plan, Spec
 from synthparity.spec.files import dump_spec, toml_of
 from synthparity.table import Column, encode
@@ -116,7 +117,11 @@ class Codebook:
             settings |= given.model_dump(exclude_none=True)
         return [
             f"[columns.{_key(entry.name)}]",
-            *(f"# {line}" for text in remarks for line in textwrap.wrap(_plain(text), _WIDTH - 2)),
+            *(
+                f"# {line}"
+                for text in remarks
+                for line in textwrap.wrap(printable(text), _WIDTH - 2)
+            ),
             *(f"{key} = {toml_of(value)}" for key, value in settings.items() if value is not None),
         ]
 
@@ -157,7 +162,7 @@ def _entry(
     seen = ordinary(numbers, () if column.is_factor else codes)
     plain = column.kind == "numeric" and column.scale.form not in CLOCKED
     likely = likely_missing_codes(seen) if plain else ()
-    if column.kind in ("identifier", "text", "constant"):
+    if column.is_personal or column.kind == "constant":
         summary = f"{len(np.unique(seen)):,} distinct"
     elif column.is_factor:
         summary = _commonest(column, level_holders(column, numbers, people))
@@ -177,7 +182,7 @@ def _entry(
 def _commonest(column: Column, counts: np.ndarray) -> str:
     top = sorted(np.argsort(-counts, kind="stable")[:_LEVELS_SHOWN])
     levels = column.levels or ()
-    shown = [_plain(str(levels[at]))[:24] for at in top if counts[at] >= FEWEST_PEOPLE]
+    shown = [printable(str(levels[at]))[:24] for at in top if counts[at] >= FEWEST_PEOPLE]
     more = ["..."] if len(shown) < len(levels) else []
     between = " < " if column.kind == "ordered" else ", "
     return f"{len(levels)} level{'s' * (len(levels) != 1)}: {between.join(shown + more)}"
@@ -200,8 +205,3 @@ def _listed(codes: tuple[float, ...]) -> str:
 
 def _key(name: str) -> str:
     return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else toml_of(name)
-
-
-def _plain(text: str) -> str:
-    """A line break in a label must not end the comment that holds it."""
-    return "".join(character if character.isprintable() else " " for character in text)

@@ -169,7 +169,7 @@ def _unused_labels(package: Package, secrets: _Secrets) -> Iterator[Finding]:
         own = notes.get(str(package.frame.columns[at]), NO_NOTES)
         listed = [*getattr(dtype, "categories", ()), *own.levels]
         texts = [text for _, text in own.value_labels]
-        if column.kind in ("identifier", "text"):
+        if column.is_personal:
             if secrets.identifiers_among([*listed, *texts, *(c for c, _ in own.value_labels)]):
                 yield "fail", f"The list of labels of `{name}` holds real identifiers or text."
         elif column.is_factor and (listed := listed + texts):

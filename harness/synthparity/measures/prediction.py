@@ -98,7 +98,7 @@ class Task:
         self._predictors = [c for c in measured_columns(schema) if c.name != self.target]
         seen = ordinary(original[self.target], self._codes[self.target])
         distinct = np.unique(seen)
-        if column.kind in ("identifier", "text") or len(distinct) < 2:
+        if column.is_personal or len(distinct) < 2:
             raise InputError(
                 f"The target `{self.target}` is an identifier, free text or constant, so it "
                 "cannot be predicted. Choose another column."

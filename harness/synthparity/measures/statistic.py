@@ -9,8 +9,6 @@ from synthparity.table.schema import Column, Schema
 
 Family = Literal["marginals", "correlations", "accuracy", "information"]
 
-_UNMEASURED = ("identifier", "text")
-
 
 @dataclass(frozen=True)
 class Statistic:
@@ -37,12 +35,12 @@ class Statistic:
 
 def measured_columns(schema: Schema) -> list[Column]:
     """Leave out identifiers and free text, which have no distribution to preserve."""
-    return [column for column in schema if column.kind not in _UNMEASURED]
+    return [column for column in schema if not column.is_personal]
 
 
 def unmeasured_columns(schema: Schema) -> list[Column]:
     """Give the identifiers and free text."""
-    return [column for column in schema if column.kind in _UNMEASURED]
+    return [column for column in schema if column.is_personal]
 
 
 def centre_and_scale(values: np.ndarray) -> tuple[float, float]:

@@ -58,6 +58,11 @@ class Column:
         return self.levels is not None
 
     @property
+    def is_personal(self) -> bool:
+        """Whether it is an identifier or free text, and so neither modelled nor measured."""
+        return self.kind in ("identifier", "text")
+
+    @property
     def n_levels(self) -> int:
         """The number of levels, not counting missing; 0 for numbers."""
         return len(self.levels or ())

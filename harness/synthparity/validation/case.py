@@ -44,7 +44,7 @@ class Case:
     @cached_property
     def left_out(self) -> tuple[str, ...]:
         """The identifiers and free text, which have no distribution to compare."""
-        return tuple(c.name for c in self._whole.schema if c.kind in ("identifier", "text"))
+        return tuple(c.name for c in self._whole.schema if c.is_personal)
 
     @cached_property
     def people(self) -> np.ndarray | None:

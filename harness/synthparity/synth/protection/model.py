@@ -111,7 +111,7 @@ def protect(engine: Engine, original: Table, spec: Spec) -> Model:
     """Fit ``engine`` with protection; ``docs/protection.md`` says what that does."""
     schema = original.schema
     methods = asked_methods(spec, schema)
-    hidden = [column for column in schema if column.kind in ("identifier", "text")]
+    hidden = [column for column in schema if column.is_personal]
     stand_ins = {
         c.name: stand_ins_for(c, original[c.name]) for c in hidden if c.name not in spec.keep
     }
