@@ -228,6 +228,7 @@ def _audits() -> Iterator[Job]:
     yield Job("Audits", (usual := "audit, 10,000 x 20"), PAIR, (audit,))
     yield Job("Audits", "audit, 100,000 x 20", "pair:100000:20", (audit,), usual)
     yield Job("Audits", "audit, 10,000 x 200", "pair:10000:200", (audit,), usual)
+    yield Job("Audits", "audit, a factor of 200 levels", "pair:10000:20:200", (audit,), usual)
 
 
 def _files(files: Sequence[Path]) -> Iterator[Job]:
@@ -254,6 +255,13 @@ def _commands() -> Iterator[Job]:
     def job(name: str, table: str, line: str, *others: Side, grown: str = "") -> Job:
         return Job("Whole processes", name, table, (Side("ours", (*line.split(),)), *others), grown)
 
+    def at_ten_times(name: str, line: str) -> Iterator[Job]:
+        usual = f"{name}, 10,000 x 20"
+        yield job(usual, MIXED, line)
+        yield job(f"{name}, 100,000 x 20", "mixed:100000", line, grown=usual)
+        yield job(f"{name}, 10,000 x 200", "mixed:10000:200", line, grown=usual)
+        yield job(f"{name}, a factor of 200 levels", "levels:10000:200", line, grown=usual)
+
     script = (
         "library(synthpop); d <- read.csv('original.csv', stringsAsFactors = TRUE);"
         " write.csv(syn(d, seed = 1, print.flag = FALSE)$syn, 'r.csv')"
@@ -268,15 +276,13 @@ def _commands() -> Iterator[Job]:
     yield job((million := "drawing 1 million rows"), MIXED, f"{synth} --rows 1000000")
     yield job("drawing 10 million rows", MIXED, f"{synth} --rows 10000000", grown=million)
     yield job("synth --engine r, WDBC", "wdbc", f"{synth} --engine r")
-    yield job("init, 10,000 x 20", MIXED, "init original.csv")
+    yield from at_ten_times("init", "init original.csv")
     yield job("doctor", "wdbc", "doctor")
     yield job("validate", "wdbc", "validate")
     yield job("record --case sample", "wdbc", "record --case sample")
     yield job("drift --case sample", "wdbc", "drift --case sample")
     audit = "audit original.csv synthetic.csv --holdout holdout.csv --target f1 --no-umap"
-    yield job("audit, 5,000 x 35", "pair:5000:35", audit)
+    yield job("audit of files, 5,000 x 35", "pair:5000:35", audit)
     yield job("release, WDBC", "wdbc", "release original.csv --target diagnosis --no-umap")
-    release = "release original.csv --target f1 --no-umap"
-    yield job((usual := "release, 10,000 x 20"), MIXED, release)
-    yield job("release, 100,000 x 20", "mixed:100000", release, grown=usual)
+    yield from at_ten_times("release", "release original.csv --target f1 --no-umap")
     yield job("paper --no-umap", "wdbc", "paper --no-umap")

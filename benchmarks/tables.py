@@ -48,8 +48,8 @@ def _survival(rows: int) -> pd.DataFrame:
     return table.assign(event=(table.pop("f15") == "a").astype(int), time=table.pop("x18"))
 
 
-def _levels(rows: int, levels: int) -> pd.DataFrame:
-    table = mixed(rows)
+def _levels(rows: int, levels: int, columns: int = 20) -> pd.DataFrame:
+    table = mixed(rows, columns)
     codes = np.random.default_rng(2).permutation(levels)[pd.qcut(table["x0"], levels, labels=False)]
     return table.assign(x0=pd.Categorical.from_codes(codes, [f"g{n}" for n in range(levels)]))
 
@@ -103,14 +103,14 @@ def write(name: str, folder: Path) -> None:
     """Write ``original.csv``, and ``kinds.csv`` so that every side reads the same types.
 
     ``name`` is a real table's, a file's, or a simulation's with its arguments: ``mixed:1000:20``.
-    ``pair:ROWS:COLUMNS`` also writes a holdout and a synthetic table.
+    ``pair:ROWS:COLUMNS[:LEVELS]`` also writes a holdout and a synthetic table.
     """
     from synthparity import read_table, syn
 
     kind, *sizes = name.split(":")
     if kind == "pair":
-        rows, columns = map(int, sizes)
-        both = mixed(2 * rows, columns)
+        rows, columns, *levels = map(int, sizes)
+        both = _levels(2 * rows, levels[0], columns) if levels else mixed(2 * rows, columns)
         table = both[:rows]
         both[rows:].to_csv(folder / "holdout.csv", index=False)
         syn(table, seed=1).tables[0].to_csv(folder / "synthetic.csv", index=False)
