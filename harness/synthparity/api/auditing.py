@@ -7,7 +7,7 @@ from typing import Any
 
 from synthparity import progress
 from synthparity.api.gathering import gather
-from synthparity.api.outcome import Outcome
+from synthparity.api.outcome import Outcome, check_reportable
 from synthparity.api.pairing import Columns, Source, Synthetic
 from synthparity.api.reruns import reruns_of
 from synthparity.auditing.alongside import alongside, umap_density
@@ -90,6 +90,8 @@ def audit(
     accepted = baseline.result if isinstance(baseline, Outcome) else baseline
     stored = None if accepted is None else read_baseline(accepted)
     given = gather(original, synthetic, holdout, target, keys, as_policy(policy), spec, seed)
+    inputs = [*given.files, *(s for s in (policy, baseline) if isinstance(s, str | Path))]
+    check_reportable(out, inputs)
     evidence, checks = vetted(comparable(given.evidence, stored) if stored else given.evidence)
     if evidence.holdout is None:
         evidence = replace(evidence, reruns=reruns_of(given.original, given.spec, evidence))
@@ -101,7 +103,6 @@ def audit(
     if given.spec.seed is not None and not evidence.trials:
         more["remarks"].append(_NOT_REMADE)
     outcome = Audit(result_of("audit", FORMAT, checks, **more), _page, evidence)
-    inputs = [*given.files, *(s for s in (policy, baseline) if isinstance(s, str | Path))]
     if out is not None:
         outcome.save(out, inputs)
     if umap:

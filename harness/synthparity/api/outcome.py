@@ -10,10 +10,17 @@ from typing import Any
 import pandas as pd
 
 from synthparity.report import exports
-from synthparity.table.output import Inputs, whole_folder
+from synthparity.table.output import Inputs, check_target, whole_folder
 from synthparity.verdict import EXIT_STATUS, Check, Verdict
 
 FILES = ("result.json", "report.html")
+
+
+def check_reportable(out: str | Path | None, inputs: Inputs = ()) -> None:
+    """Refuse a folder that cannot take a report, before the work starts."""
+    if out is not None:
+        for name in FILES:
+            check_target(Path(out, name), inputs)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 
 from synthparity.api.auditing import Audit
-from synthparity.api.outcome import FILES, Outcome
+from synthparity.api.outcome import FILES, Outcome, check_reportable
 from synthparity.auditing.release import leaflets
 from synthparity.auditing.release.record import NAME, Acceptance, Record, folder_hashes, read_record
 from synthparity.errors import InputError
@@ -20,7 +20,7 @@ from synthparity.spec import Plan, Spec
 from synthparity.table import ColumnSettings, ReadSettings, encode
 from synthparity.table.files import read_table, write_table
 from synthparity.table.notes import Notes, notes_of, with_notes
-from synthparity.table.output import Inputs, check_target, whole_folder
+from synthparity.table.output import Inputs, check_folder, whole_folder
 
 SHARE, OWNER = "share", "owner"
 SPEC, POLICY, PLAN = "spec.toml", "policy.toml", "plan.txt"
@@ -51,11 +51,9 @@ class Release(Outcome):
 
 def check_out(out: Path, inputs: Inputs, same: Record | None = None) -> None:
     """Refuse a folder that holds a release other than the ``same`` one: its seed would be lost."""
-    for folder in (out, out / SHARE, out / OWNER):
-        if folder.exists() and not folder.is_dir():
-            raise InputError(f"{folder} is a file, where a folder is needed. Choose another --out.")
-    for name in FILES:
-        check_target(out / name, inputs)
+    check_reportable(out, inputs)
+    for name in (SHARE, OWNER):
+        check_folder(out / name)
     earlier = read_record(out / OWNER) if (out / OWNER / NAME).exists() else None
     present = {path.name for path in (out / SHARE).glob("*")}
     if same and earlier == same and present <= set(same.share):

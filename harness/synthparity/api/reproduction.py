@@ -9,7 +9,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from synthparity import __version__
-from synthparity.api.outcome import FILES
+from synthparity.api.outcome import FILES, check_reportable
 from synthparity.api.pairing import Source
 from synthparity.errors import InputError
 from synthparity.measures.arguments import one_of, whole_number
@@ -115,6 +115,8 @@ def reproduce_paper(
         one_of(r, "r", ("live", "recorded"))
     if r == "live" and references is not None:
         raise InputError("`references` are recorded outputs. Leave them out to run R live.")
+    inputs = [dipp] if isinstance(dipp, str | Path) else []
+    check_reportable(out, inputs)
     folder = None if r == "live" else Path(references or REFERENCES)
     run = Run(
         whole_number(seeds, "seeds", 2),
@@ -152,5 +154,5 @@ def reproduce_paper(
         }
     )
     if out is not None:
-        made.save(out, [dipp] if isinstance(dipp, str | Path) else [])
+        made.save(out, inputs)
     return made

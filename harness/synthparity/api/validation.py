@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from synthparity import progress
-from synthparity.api.outcome import Outcome
+from synthparity.api.outcome import Outcome, check_reportable
 from synthparity.api.synthesis import Source, as_spec
 from synthparity.errors import InputError, unknown
 from synthparity.shipped import REFERENCES
@@ -72,6 +72,7 @@ def validate(
         raise InputError("`replicates` must be at least 2.")
     if r == "live" and references is not None:
         raise InputError("`references` are recorded outputs. Leave them out to run R live.")
+    check_reportable(out, _files(original, spec))
     resolved = as_spec(spec, **({} if seed is None else {"seed": seed}))
     cases = _cases(original, resolved, case, target)
     shipped = original is None and all(

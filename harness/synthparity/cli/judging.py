@@ -37,8 +37,6 @@ class Exports:
         from synthparity.api.outcome import FILES
         from synthparity.table.output import check_target
 
-        if out.exists() and not out.is_dir():
-            raise InputError(f"{out} is a file, where a folder is needed. Choose another --out.")
         paths = [*(out / name for name in FILES), *filter(None, (self.junit, self.markdown))]
         if len({path.resolve() for path in (out, *paths)}) <= len(paths):
             raise InputError("--out, --junit and --markdown must name different files.")

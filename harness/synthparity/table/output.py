@@ -13,9 +13,23 @@ Inputs = str | Path | Iterable[str | Path]
 
 
 def check_target(path: Path, inputs: Inputs = ()) -> None:
-    """Refuse to write a file over an input, a folder or a device."""
-    if not (path := path.expanduser()).exists():
-        return
+    """Refuse to write a file over an input, a folder or a device, or where none can be made."""
+    path = path.expanduser()
+    if path.exists():
+        _check_replaceable(path, inputs)
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    check_folder(folder)
+    if not os.access(folder, os.W_OK | os.X_OK):
+        raise InputError(f"There is no permission to write in {folder}. Choose another --out.")
+
+
+def check_folder(path: Path) -> None:
+    """Refuse a file in the place of a folder."""
+    if path.exists() and not path.is_dir():
+        raise InputError(f"{path} is a file, where a folder is needed. Choose another --out.")
+
+
+def _check_replaceable(path: Path, inputs: Inputs) -> None:
     if any(source.exists() and path.samefile(source) for source in _paths(inputs)):
         raise InputError(f"{path} is an input and will not be overwritten. Choose another --out.")
     if not path.is_file():
@@ -46,8 +60,7 @@ def whole_folder(
     or removed.
     """
     path, inputs = Path(path).expanduser(), _paths(inputs)
-    if path.exists() and not path.is_dir():
-        raise InputError(f"{path} is a file, where a folder is needed. Choose another --out.")
+    check_folder(path)
     with _scratch_in(path if path.exists() else path.parent) as scratch:
         new = scratch / "new"
         new.mkdir()
