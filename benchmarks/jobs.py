@@ -74,7 +74,9 @@ def _cart(files: Sequence[Path]) -> Iterator[Job]:
         arguments=", m=10",
     )
     large = "100,000 x 20 mixed"
-    yield job(large, "mixed:100000", _r_syn(goal=200), peer(20), grown=usual)
+    yield job(
+        large, "mixed:100000", _r_syn(goal=200, deadline=10 * _PATIENCE), peer(20), grown=usual
+    )
     yield job("1,000,000 x 20 mixed", "mixed:1000000", grown=large)
     yield job("10,000 x 200 mixed", "mixed:10000:200", grown=usual)
     yield job("10,000 x 3 mixed", "mixed:10000:3", _r_syn(), peer())
