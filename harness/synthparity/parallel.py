@@ -79,12 +79,17 @@ def in_threads(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """Map over work that shares arrays and releases the GIL, such as kernels."""
     workers = min(worker_count(), len(items))
     if workers <= 1:
-        return [function(item) for item in items]
+        return in_turn(function, items)
     pool = ThreadPoolExecutor(workers)
     try:
         return list(pool.map(lambda item: _as_job(function, item), items))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def in_turn(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    """As :func:`in_threads`, for work so short that threads would mostly wait for the GIL."""
+    return [function(item) for item in items]
 
 
 def _as_replicate(function: Callable[[T], R], item: T) -> R:

@@ -6,7 +6,7 @@ import numpy as np
 
 from synthparity import progress
 from synthparity.fitting.smoothing import smooth
-from synthparity.parallel import in_threads, one_blas_thread
+from synthparity.parallel import in_threads, in_turn, one_blas_thread
 from synthparity.spec import Draw, Plan, Spec
 from synthparity.spec.checks import check_rows
 from synthparity.spec.redrawing import meeting
@@ -15,6 +15,7 @@ from synthparity.synth.planning import Program, Step, Stratum, make_program
 from synthparity.table import Schema, Table
 
 _RETRIES = 8
+_CELLS_FOR_THREADS = 25_000
 
 
 def child_seed(seed: np.random.SeedSequence, number: int) -> np.random.SeedSequence:
@@ -134,8 +135,8 @@ def _draw_step(
         observed = task.features.values[task.target, task.row_numbers]
         smoothed = smooth(step.smoother, np.ravel(drawn), observed, rng)
         drawn = task.variables[task.target].column.round(smoothed)
-    targets = np.array(task.targets)
-    values[targets if rows is None else np.ix_(targets, rows)] = drawn
+    for target, cells in zip(task.targets, np.atleast_2d(drawn), strict=True):
+        values[target, slice(None) if rows is None else rows] = cells
 
 
 def _refits(step: Step) -> bool:
@@ -159,4 +160,6 @@ def _fit(steps: list[Step], seed: np.random.SeedSequence) -> dict[Step, Fitted]:
         fits = dict(fit(number, unused) for number in plain)
         # Later steps have more predictors; starting with them keeps the threads evenly busy.
         rest = [number for number in reversed(range(len(steps))) if steps[number] not in fits]
-        return fits | dict(in_threads(fit, rest))
+        small = steps[0].task.features.values.size < _CELLS_FOR_THREADS
+        is_quick = small and not any(find_method(step.method).random_fit for step in steps)
+        return fits | dict((in_turn if is_quick else in_threads)(fit, rest))

@@ -52,7 +52,7 @@ def level_counts(numbers: np.ndarray, n_levels: int) -> np.ndarray:
     """Count the encoded cells at each level, leaving out the missing ones."""
     missing = np.isnan(numbers)
     seen = numbers[~missing] if missing.any() else numbers
-    return np.bincount(seen.astype(np.int32), minlength=n_levels)
+    return np.bincount(seen.astype(np.intp), minlength=n_levels)
 
 
 def tidied(text: str) -> str:

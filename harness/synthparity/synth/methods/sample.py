@@ -16,7 +16,8 @@ class Resample:
     def draw(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Give each row the values of one observed row."""
         donors = rng.integers(len(self.observed[0]), size=values.shape[1])
-        return np.array([cells.take(donors) for cells in self.observed])
+        drawn = [cells.take(donors) for cells in self.observed]
+        return drawn[0] if len(drawn) == 1 else np.array(drawn)
 
 
 def fit(task: Task, rng: np.random.Generator) -> Resample:

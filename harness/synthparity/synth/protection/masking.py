@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from synthparity.parallel import in_threads
+from synthparity.parallel import in_threads, in_turn
 from synthparity.spec import Spec
 from synthparity.spec.columns import asked_methods, missing_codes, special_codes
 from synthparity.synth.collinear import restore_relations
@@ -23,7 +23,7 @@ _EMPTIED = "fewer than three people have a value, so it is made missing"
 _UNUSED = "categories that nobody holds are left out"
 _UNLABELLED = "value labels that fewer than three people hold are left out"
 _ASSIGNED = "a rule or formula assigns a rare label, which is therefore released"
-_ROWS_FOR_THREADS = 30_000  # With fewer, threads spend longer waiting for the GIL than working.
+_ROWS_FOR_THREADS = 30_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +82,7 @@ def mask(original: Table, spec: Spec, people: np.ndarray | None) -> Masked:
         values[position] = part.real
         return part
 
-    each = in_threads if original.n_rows >= _ROWS_FOR_THREADS else map
+    each = in_threads if original.n_rows >= _ROWS_FOR_THREADS else in_turn
     parts = dict(zip(schema.names, each(mask_column, range(len(schema))), strict=True))
     table = Table(Schema(tuple(part.column for part in parts.values())), values)
     restore_relations(original, table, spec)

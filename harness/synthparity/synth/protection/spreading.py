@@ -13,6 +13,7 @@ from synthparity.synth.protection.grid import Grid, grid_of
 from synthparity.table import Column
 from synthparity.table.binning import blank_codes
 from synthparity.table.ordering import in_rising_order, runs_of
+from synthparity.table.scales import REAL
 from synthparity.verdict import FEWEST_PEOPLE
 
 
@@ -47,7 +48,7 @@ def spread(
     moved = evened(places, holders, float(grid.step > 0))
     is_moved = ~np.isnan(moved)
     new = held.copy()
-    new[is_moved] = column.round(grid.values(moved[is_moved]))
+    new[is_moved] = _values_at(column, grid, moved[is_moved])
     left = _held_by_few(held) & ~is_moved
     left |= is_moved & _reads_as_missing(new, column, codes)
     if left.all():
@@ -56,6 +57,12 @@ def spread(
         new[left] = nearest(np.sort(new[~left]), held[left])
     result[rows], took_part[rows] = new[entry], (is_moved | left)[entry]
     return result, took_part
+
+
+def _values_at(column: Column, grid: Grid, places: np.ndarray) -> np.ndarray:
+    """Give the nearest values that the column can hold. Plain decimals hold any on their grid."""
+    is_plain = grid.step and grid.per_value >= 1 and column.scale == REAL
+    return grid.values(places) if is_plain else column.round(grid.values(places))
 
 
 def _held_by_few(held: np.ndarray) -> np.ndarray:
@@ -95,4 +102,4 @@ def _average(column: Column, grid: Grid, places: np.ndarray) -> float:
     if len(places) < FEWEST_PEOPLE:
         return np.nan
     inner = places[1:-1] if len(places) >= EDGE else places
-    return float(column.round(grid.values(inner.mean(keepdims=True)))[0])
+    return float(_values_at(column, grid, inner.mean(keepdims=True))[0])
