@@ -120,8 +120,7 @@ class Synthesizer:
             protect(self._engine, table, spec) if spec.protect else self._engine(table, spec)
         )
         self._n_rows, self._real = table.n_rows, real_columns(spec, table.schema)
-        self._planned = self._model.plan
-        pairs, self._weakened = regressed_pairs(self._planned), ()
+        pairs, self._weakened = regressed_pairs(self._model.plan), ()
         self._watch = RelationWatch(table, spec, pairs) if pairs else None
         return self
 
@@ -152,7 +151,7 @@ class Synthesizer:
         given = {name: value for name, value in (("k", k), ("seed", seed)) if value is not None}
         spec = self.spec.changed(**given) if given else self.spec
         draw = self._fitted().release(np.random.SeedSequence(spec.seed, spawn_key=(number,)))
-        k, plan = spec.k or self._n_rows, self._planned
+        k, plan = spec.k or self._n_rows, self.plan
         check_rows([n for n in self._real if plan[n].method in ("", DROPPED)], k, self._n_rows)
         shown = [column.name for column in plan.columns if column.method != DROPPED]
         # Parts of equal size, as a smoother would do little to a last part of a few rows.

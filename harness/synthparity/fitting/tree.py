@@ -48,7 +48,7 @@ class Tree:
         Between children of equal size the row stops, as in rpart, so the node may not be a leaf.
         """
         n = values.shape[1]
-        values, reached = np.ascontiguousarray(values, np.float64), np.empty(n, np.int64)
+        reached = np.empty(n, np.int64)
         parts = min(worker_count(), n // _ROWS_PER_THREAD) if n > _ROWS_PER_THREAD else 1
         shares = [np.arange(part * n // parts, (part + 1) * n // parts) for part in range(parts)]
         in_threads(lambda rows: self._descend(values, rows, reached), shares)

@@ -117,7 +117,7 @@ def _drawn_error(
     """
     information = weighted_products(vectors, weights * expit(linear) * expit(-linear))
     precision, axes = np.linalg.eigh(information)
-    standard = rng.standard_normal(len(precision)) @ axes  # Now the axes' signs cannot matter.
+    standard = rng.standard_normal(len(precision)) @ axes  # So that their signs cannot matter
     error = axes @ (standard / np.sqrt(np.maximum(precision, 1e-14 * precision[-1])))
     change, softened = error @ vectors, np.logaddexp(0, linear)
     allowed = 2 * standard @ standard + _PLAUSIBLE_RISE
